@@ -23,7 +23,26 @@ doctest_args = []
 if get_option('doctest_dir') != ''
   doctest_args += '-I' + get_option('doctest_dir')
 endif
-have_doctest = cpp.has_header('doctest/doctest.h', args: doctest_args)
+have_doctest = false
+if get_option('tests').allowed()
+  have_doctest = cpp.has_header('doctest/doctest.h', args: doctest_args)
+  if not have_doctest and get_option('wrap_mode') != 'nodownload'
+    message('Getting doctest, into .course/tools')
+    fetched = run_command(
+      [python, '-m', 'course.provision'],
+      env: {'PYTHONPATH': meson.project_source_root() / 'tools'},
+      check: false,
+    )
+    have_doctest = fetched.returncode() == 0
+    doctest_args = ['-I' + fetched.stdout().strip()]
+  endif
+  if not have_doctest
+    remedy = 'The tests need doctest: install it, or name its folder with -Ddoctest_dir'
+    assert(get_option('tests').auto(), remedy)
+    warning(remedy)
+    test('doctest is installed', python, args: ['-c', 'raise SystemExit("@0@")'.format(remedy)])
+  endif
+endif
 doctest_dep = declare_dependency(compile_args: doctest_args)
 
 subdir('tools/emulator')

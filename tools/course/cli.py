@@ -1,0 +1,105 @@
+"""Picks the command's module, parses its arguments and turns any failure into a message.
+
+A command's module defines `add_arguments(parser)` and `main(args) -> int`. Only the module
+that is asked for is imported, which keeps start-up quick.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+from course.console import CourseError, UsageError, say
+
+# Command: (module, summary), in the order that --help shows.
+COMMANDS = {
+    "run": ("run", "Build and run one lesson, any FILE.cu, or all lessons in order"),
+    "diff": ("diff", "Show what a lesson changes in the source of the one before"),
+    "test": ("test", "Build and run every test"),
+    "doctor": ("doctor", "Check the compiler, toolkit, driver and GPU, and give remedies"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports wrong usage in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def overview() -> str:
+    rows = "".join(f"  {name:<12}{summary}\n" for name, (_, summary) in COMMANDS.items())
+    return (
+        f"usage: ./course COMMAND [...]\n\n{rows}\n"
+        "A LESSON is 3, 03, grid-stride or its folder. Each command has its own --help.\n"
+        "Start with: ./course run 01"
+    )
+
+
+def parse(parser: Parser, words: list[str]) -> argparse.Namespace:
+    """A command that sets a default for `passed_on` receives the words after `--` in it."""
+    passed_on: list[str] = []
+    if "--" in words and parser.get_default("passed_on") is not None:
+        split = words.index("--")
+        words, passed_on = words[:split], words[split + 1 :]
+    if "--n" in words[:-1]:  # argparse would take the value in `--n -1e6` for an option.
+        at = words.index("--n")
+        words = [*words[:at], f"--n={words[at + 1]}", *words[at + 2 :]]
+    args = parser.parse_args(words)
+    args.passed_on = passed_on
+    return args
+
+
+def dispatch(words: list[str]) -> int:
+    if words and words[0].startswith("--backend"):
+        length = 1 if "=" in words[0] else 2
+        words = words[length : length + 1] + words[:length] + words[length + 1 :]
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
+    if not words or words[0] in ("-h", "--help"):
+        print(overview())
+        return 0 if words else 2
+    name = words[0]
+    if name not in COMMANDS:
+        raise UsageError(f"there is no command '{name}'. The commands: {', '.join(COMMANDS)}")
+    module_name, summary = COMMANDS[name]
+    module = importlib.import_module(f"course.{module_name}")
+    parser = Parser(prog=f"./course {name}", description=summary + ".", allow_abbrev=False)
+    module.add_arguments(parser)
+    return int(module.main(parse(parser, words[1:])))
+
+
+def interrupt(_number: int, _frame: FrameType | None) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def main(words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", line_buffering=True)
+    signal.signal(signal.SIGTERM, interrupt)
+    try:
+        status = dispatch(words)
+        sys.stdout.flush()
+        return status
+    except CourseError as error:
+        say(f"course: {error}")
+        return error.status
+    except KeyboardInterrupt:
+        say("\ncourse: interrupted. The same command goes on from here.")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if os.environ.get("COURSE_DEBUG"):
+            raise
+        if isinstance(error, OSError) and error.strerror:
+            say(f"course: {error.filename or 'a system call failed'}: {error.strerror}")
+        else:
+            say(f"course: unexpected {type(error).__name__}: {error} (COURSE_DEBUG=1 shows where)")
+        return 1
