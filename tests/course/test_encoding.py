@@ -1,0 +1,45 @@
+"""Source files as editors save them."""
+
+import codecs
+
+from support import Case
+
+from course.encoding import clean_source, decode
+
+# In GBK the last character of the comment ends in the byte of a backslash.
+TEXT = "// 向量加法 乗\nint x = 1;\n"
+SAVED = {
+    "CRLF": TEXT.replace("\n", "\r\n").encode(),
+    "CR": TEXT.replace("\n", "\r").encode(),
+    "UTF-8 with a mark": TEXT.encode("utf-8-sig"),
+    "UTF-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 big-endian": codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
+    "UTF-16 with no mark": TEXT.encode("utf-16-le"),
+    "UTF-32": TEXT.encode("utf-32"),
+    "GBK": TEXT.encode("gbk"),
+    "a DOS end mark": TEXT.encode() + b"\x1a",
+}
+
+
+class Encoding(Case):
+    def test_every_encoding_gives_the_same_text(self):
+        self.assertIn(b"\\\n", SAVED["GBK"])
+        for name, data in SAVED.items():
+            with self.subTest(name):
+                self.assertEqual(decode(data), TEXT)
+
+    def test_lines_in_different_encodings(self):
+        data = "// café\n".encode("cp1252") + TEXT.encode("gbk") + "// über\n".encode()
+        self.assertEqual(decode(data), f"// café\n{TEXT}// über\n")
+
+    def test_a_clean_file_is_not_copied(self):
+        source = self.write("a.cu", TEXT)
+        self.assertEqual(clean_source(source, self.scratch / "copies").path, source)
+        self.assertFalse((self.scratch / "copies").exists())
+
+    def test_an_unclean_header_is_copied_with_the_file_that_includes_it(self):
+        source = self.write("src/a.cu", '#include "../lib/b.cuh"\n')
+        header = self.write("lib/b.cuh", ('#include "b.cuh"\n' + TEXT).encode("utf-16"))
+        copy = clean_source(source, self.scratch / "copies").path
+        expected = f'#line 1 "{header}"\n#include "b.cuh"\n{TEXT}'
+        self.assertEqual((copy.parent / "../lib/b.cuh").read_bytes(), expected.encode())

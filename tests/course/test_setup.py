@@ -1,0 +1,111 @@
+"""Fetching tools, from a folder of mock wheels and a mock apt. No network is used."""
+
+import contextlib
+import hashlib
+import importlib.util
+import io
+import os
+import tarfile
+import zipfile
+from unittest import mock
+
+from support import Case
+
+from course import fetch, provision
+from course.console import CourseError
+from course.system import capture
+
+# Like a new container's, this apt knows no package until lists are fetched.
+APT = """
+case "$*" in
+  *Dir::State::Lists*update) touch "$0.updated";;
+  *Dir::State::Lists*download*) [ -e "$0.updated" ] && touch package.deb;;
+  *) echo "E: Unable to locate package"; exit 100;;
+esac
+"""
+
+
+class Setup(Case):
+    def setUp(self):
+        super().setUp()
+        self.tools = self.scratch / "a checkout" / "tools"
+        self.said = io.StringIO()
+        variables = {
+            "PATH": f"{self.scratch / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "PIP_NO_INDEX": "1",
+            "PIP_FIND_LINKS": str(self.scratch),
+        }
+        patches = contextlib.ExitStack()
+        self.addCleanup(patches.close)
+        patches.enter_context(mock.patch.object(provision, "TOOLS", self.tools))
+        patches.enter_context(mock.patch.dict(os.environ, variables))
+        patches.enter_context(contextlib.redirect_stderr(self.said))
+        provision.meson.cache_clear()
+        self.script("bin/meson", "echo 1.0.1")
+        self.script("bin/apt-get", APT)
+
+    def offer_meson(self):
+        if not importlib.util.find_spec("pip"):
+            self.skipTest("this Python has no pip")
+        name = f"meson-{provision.MESON_VERSION}"
+        files = {
+            "mesonbuild/__init__.py": "",
+            "mesonbuild/mesonmain.py": "def main(): print('the fetched one')",
+            f"{name}.dist-info/METADATA": "Metadata-Version: 2.1\nName: meson\n"
+            f"Version: {provision.MESON_VERSION}\n",
+            f"{name}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+            f"{name}.dist-info/entry_points.txt": "[console_scripts]\n"
+            "meson = mesonbuild.mesonmain:main\n",
+            f"{name}.dist-info/RECORD": "",
+        }
+        with zipfile.ZipFile(self.scratch / f"{name}-py3-none-any.whl", "w") as wheel:
+            for path, text in files.items():
+                wheel.writestr(path, text)
+
+    def test_a_new_enough_meson_is_used_and_nothing_is_fetched(self):
+        installed = self.script("bin/meson", "echo 1.12.0")
+        self.assertEqual(provision.meson(), str(installed))
+        self.assertFalse(self.tools.exists())
+
+    def test_an_old_meson_is_replaced_by_one_that_survives_a_move(self):
+        self.offer_meson()
+        leftover = self.tools / f"meson-{provision.MESON_VERSION}.partial" / "bin"
+        leftover.mkdir(parents=True)  # As after an interrupted set-up.
+        program = os.path.relpath(provision.meson(), self.tools)
+        self.assertIn("Installing meson", self.said.getvalue())
+        moved = self.tools.rename(self.scratch / "别处")
+        self.assertEqual(capture([moved / program]), (0, "the fetched one\n"))
+
+    def test_a_failed_fetch_gives_the_remedy_and_leaves_nothing(self):
+        with self.assertRaisesRegex(CourseError, "(?s)could not fetch meson.*pip install"):
+            provision.meson()
+        self.assertEqual([path.name for path in self.tools.iterdir()], ["lock"])
+
+    def test_doctest_comes_from_apt_even_with_no_package_lists(self):
+        header = "$3/usr/include/doctest/doctest.h"
+        self.script("bin/dpkg-deb", f'mkdir -p "$(dirname "{header}")"; touch "{header}"')
+        with (
+            mock.patch.dict(os.environ, CXX="false"),
+            mock.patch.object(fetch, "from_archive", side_effect=AssertionError),
+        ):
+            self.assertEqual(provision.doctest(), str(self.tools / "doctest/usr/include"))
+
+    def test_pip_comes_from_apt_where_python_has_neither_pip_nor_ensurepip(self):
+        wheels = "usr/share/python-wheels"
+        self.script("bin/dpkg-deb", f'mkdir -p "$3/{wheels}"; touch "$3/{wheels}/pip-1.whl"')
+        with (
+            mock.patch("importlib.util.find_spec", return_value=None),
+            mock.patch("os.__file__", str(self.scratch / "os.py")),
+        ):
+            command = fetch.pip_command(self.scratch)
+        self.assertEqual(command[1], self.scratch / wheels / "pip-1.whl/pip")
+
+    def test_an_archive_must_match_its_checksum(self):
+        archive, target = self.scratch / "a.tar.gz", self.scratch / "out" / "a.h"
+        with tarfile.open(archive, "w:gz") as tar:
+            tar.add(self.write("a.h", "header"), "src/a.h")
+        with self.assertRaisesRegex(CourseError, "checksum"):
+            fetch.from_archive(archive.as_uri(), "0" * 64, "src/a.h", target)
+        checksum = hashlib.sha256(archive.read_bytes()).hexdigest()
+        fetch.from_archive(archive.as_uri(), checksum, "src/a.h", target)
+        self.assertEqual(target.read_text(), "header")
