@@ -1,0 +1,4 @@
+subdir('support')
+subdir('lessons')
+subdir('emulator')
+subdir('course')

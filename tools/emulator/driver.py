@@ -1,0 +1,110 @@
+"""Compiles and links .cu files for the emulator: preprocess, rewrite, compile with hooks, link."""
+
+import argparse
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+INCLUDE = Path(__file__).resolve().parent / "include"
+LANGUAGE = ["-std=gnu++20", "-Og", "-w", "-Wno-narrowing", "-pthread"]
+# The sanitizers make g++ call a hook before each load and store. Their own libraries are never
+# linked: the emulator supplies the hooks. -Og keeps every access, and keeps it on its line.
+INSTRUMENT = [
+    "-g1",
+    "-fsanitize=thread,alignment",
+    "--param=tsan-instrument-func-entry-exit=0",
+    "-ffp-contract=off",
+    "-fno-strict-aliasing",
+    "-fstack-clash-protection",
+    *(f"-fno-builtin-{name}" for name in ("printf", "memcpy", "memmove", "memset", "memcmp")),
+]
+LIBRARY_HEADER = re.compile(
+    r"^(?P<place>.*?:\d+)(?::\d+)?: fatal error: (?P<header>(?:thrust/|cub/|cuda/|nvtx|nvTools"
+    r"|cuda_\w+\.h|cu(?:blas|fft|rand|sparse|solver|dnn|tlass|Complex)|cooperative_groups|mma\.h"
+    r"|nccl|npp|nvrtc|nvml)\S*): No such file",
+    re.MULTILINE,
+)
+
+
+class BuildError(Exception):
+    """A step failed. The message is what it printed."""
+
+
+def run(command: list[str], given: bytes = b"") -> bytes:
+    """Returns a step's output."""
+    try:
+        done = subprocess.run(command, input=given, capture_output=True, check=False)
+    except OSError as error:
+        raise BuildError(f"cannot run {command[0]}: {error.strerror}\n") from error
+    if done.returncode != 0:
+        message = done.stderr.decode(errors="replace")
+        if library := LIBRARY_HEADER.search(message):
+            message = (
+                f"{library['place']}: error: the emulator does not support CUDA libraries "
+                f"({library['header']}); this program needs a GPU\n"
+            )
+        raise BuildError(message or f"{command[0]} ended with status {done.returncode}\n")
+    return done.stdout
+
+
+def compile_file(source: str, output: str, options: argparse.Namespace, flags: list[str]) -> None:
+    """Makes one object file. The rewriter sees macros expanded and headers included."""
+    compiler = [*options.compiler, *LANGUAGE, *flags]
+    depends = ["-MD", "-MF", options.depfile, "-MQ", options.output] if options.depfile else []
+    prelude = ["-U_FORTIFY_SOURCE", f"-I{INCLUDE}", "-include", str(INCLUDE / "cuda_runtime.h")]
+    expanded = run([*compiler, *prelude, *depends, "-E", "-x", "c++", source])
+    rewritten = run([str(options.parts / "rewriter")], expanded)
+    run([*compiler, *INSTRUMENT, "-c", "-x", "c++-cpp-output", "-", "-o", output], rewritten)
+
+
+def link(objects: list[str], options: argparse.Namespace, flags: list[str]) -> None:
+    """Makes the program."""
+    runtime = str(options.parts / "libruntime.a")
+    wraps = INCLUDE.parent.joinpath("wrapped.txt").read_text(encoding="ascii").split()
+    run(
+        [
+            *options.compiler,
+            *objects,
+            *["-Wl,--whole-archive", runtime, "-Wl,--no-whole-archive"],
+            *(f"-Wl,--wrap={name}" for name in wraps),
+            *[*flags, "-pthread", "-lrt", "-o", options.output],
+        ]
+    )
+
+
+def main() -> int:
+    """Options that it does not know, such as -I, -D and -fopenmp, go to g++."""
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--build-dir", type=Path, required=True, help="Meson's build folder")
+    parser.add_argument("--compiler", type=shlex.split, default=os.environ.get("CXX") or "g++")
+    parser.add_argument("--depfile", help="where to list the headers that were read")
+    parser.add_argument("-c", dest="compile_only", action="store_true", help="do not link")
+    parser.add_argument("-o", dest="output", required=True)
+    options, rest = parser.parse_known_args()
+    options.parts = options.build_dir.resolve() / "tools" / "emulator"
+    flags = [word for word in rest if word.startswith("-")]
+    inputs = [word for word in rest if not word.startswith("-")]
+    if not inputs or (options.compile_only and len(inputs) > 1):
+        parser.error("name one source file with -c, or else one or more sources and objects")
+    try:
+        if options.compile_only:
+            compile_file(inputs[0], options.output, options, flags)
+            return 0
+        with tempfile.TemporaryDirectory() as scratch:
+            for index, name in enumerate(inputs):
+                if not name.endswith((".o", ".a")):
+                    inputs[index] = f"{scratch}/{index}.o"
+                    compile_file(name, inputs[index], options, flags)
+            link(inputs, options, flags)
+    except BuildError as error:
+        sys.stderr.write(str(error))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

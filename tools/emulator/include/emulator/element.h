@@ -1,0 +1,33 @@
+// What a program's types tell the emulator, so that a diagnosis can say "1000 floats".
+#pragma once
+
+#include <stddef.h>
+
+#include <type_traits>
+
+// The emulator's own inline code is not the program's, so its loads and stores go unchecked.
+#define CUDA_EMULATOR_UNCHECKED __attribute__((no_sanitize("thread"), noinline))
+
+namespace cuda_emulator {
+
+struct Element {
+    const char* signature = nullptr;  // Holds the type's name after "T = ".
+    size_t size = 0;                  // 0 when unknown.
+};
+
+template <class T>
+constexpr const char* signature_of() {
+    return __PRETTY_FUNCTION__;
+}
+
+template <class T>
+constexpr Element element_of() {
+    using Item = std::remove_cv_t<std::remove_all_extents_t<T>>;
+    if constexpr (std::is_object_v<Item> && requires { sizeof(Item); }) {
+        return {signature_of<Item>(), sizeof(Item)};
+    } else {
+        return {};
+    }
+}
+
+}  // namespace cuda_emulator

@@ -1,0 +1,107 @@
+// What kernels see, and what the rewriter turns launches, kernels and device variables into.
+#pragma once
+
+#include <new>
+
+#include "element.h"
+#include "types.h"
+#include "vectors.h"
+
+// A thread never sees these change, and reads of constants need no check. The runtime defines
+// them as variables under the same link names. g++ would not take a dim3 for a constant.
+extern const uint3 threadIdx __asm__("cuda_emulator_thread_index");
+extern const uint3 blockIdx __asm__("cuda_emulator_block_index");
+extern const uint3 blockDim __asm__("cuda_emulator_block_size");
+extern const uint3 gridDim __asm__("cuda_emulator_grid_size");
+constexpr int warpSize = 32;
+
+void __syncthreads();
+int __syncthreads_count(int predicate);
+int __syncthreads_and(int predicate);
+int __syncthreads_or(int predicate);
+void __threadfence();
+inline void __threadfence_block() { __threadfence(); }
+inline void __threadfence_system() { __threadfence(); }
+long long clock64();
+void __nanosleep(unsigned nanoseconds);
+[[noreturn]] void __trap();
+
+namespace cuda_emulator {
+
+// `k<<<g, b>>>(x)` becomes `(Configuration(g, b), k(x))`. The kernel's body picks it up.
+struct Configuration {
+    Configuration(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = nullptr);
+    Configuration(const Configuration&) = delete;
+    Configuration& operator=(const Configuration&) = delete;
+    ~Configuration();
+
+    dim3 grid, block;
+    size_t shared_bytes;
+    cudaStream_t stream;
+    const struct CallStack* site;
+    Configuration* outer;
+    bool used = false;
+};
+
+struct Parameter {
+    const char* name = nullptr;
+    const void* pointer = nullptr;
+    Element element;
+};
+
+template <class T>
+CUDA_EMULATOR_UNCHECKED Parameter parameter(const char* name, T* pointer) {
+    return {name, (const void*)pointer, element_of<T>()};
+}
+inline Parameter parameter(const char*, ...) { return {}; }
+
+struct Kernel {
+    const char* name;
+    size_t most_threads;  // From __launch_bounds__; 0 without.
+    void (*run)(void* arguments);
+    const void* arguments;
+    size_t argument_bytes;
+    const Parameter* parameters;
+    size_t parameter_count;
+};
+void launch(const Kernel& kernel);
+
+// A kernel's body becomes a lambda that holds the arguments. As on a GPU, each thread gets a copy
+// of their bytes, and no thread constructs or destroys them.
+template <class MakeBody, class... Parameters>
+void enqueue(const char* name, size_t most_threads, MakeBody make_body, Parameters... described) {
+    using Body = decltype(make_body());
+    alignas(Body) char arguments[sizeof(Body)] = {};
+    new (arguments) Body(make_body());
+    const Parameter parameters[] = {described..., {}};
+    launch({name, most_threads, [](void* body) { (*static_cast<Body*>(body))(); }, arguments,
+            sizeof arguments, parameters, sizeof...(described)});
+}
+
+void* make_symbol(const char* name, const void* initial, size_t bytes, Element element,
+                  bool managed);
+void* make_shared(const char* name, size_t bytes, Element element);
+void* dynamic_shared(const char* name, Element element);
+
+// A __device__, __constant__ or __managed__ variable becomes a reference to emulated memory.
+template <class T>
+T& symbol(const char* name, T& initial, bool managed) {
+    return *static_cast<T*>(
+        make_symbol(name, (const void*)&initial, sizeof(T), element_of<T>(), managed));
+}
+
+// So does a __shared__ one. Each declaration passes a type of its own, and so gets its own memory.
+template <class T, class Declaration>
+CUDA_EMULATOR_UNCHECKED T& shared(const char* name, Declaration) {
+    if constexpr (std::is_unbounded_array_v<T>) {
+        return *static_cast<T*>(dynamic_shared(name, element_of<T>()));
+    } else {
+        static_assert(sizeof(T) <= size_t{48} << 10,
+                      "a block has at most 48 KiB of __shared__ memory");
+        static void* memory = nullptr;
+        if (memory == nullptr) memory = make_shared(name, sizeof(T), element_of<T>());
+        return *static_cast<T*>(memory);
+    }
+}
+
+}  // namespace cuda_emulator

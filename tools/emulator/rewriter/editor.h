@@ -1,0 +1,65 @@
+// A token list with pending edits. Indices past either end name an empty token, so that scans
+// over broken code need no bounds checks of their own.
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <string>
+
+#include "lexer.h"
+#include "rewriter.h"
+
+namespace rewriter {
+
+class Editor {
+public:
+    static constexpr size_t none = ~size_t{0} / 2;
+
+    explicit Editor(std::string_view source);
+
+    size_t size() const { return tokens_.size(); }
+    std::string_view operator[](size_t i) const { return i < size() ? tokens_[i].text : ""; }
+    bool is_identifier(size_t i) const {
+        return i < size() && tokens_[i].kind == Token::Identifier;
+    }
+    bool is_any(size_t i, std::initializer_list<std::string_view> texts) const;
+
+    // The other half of the round, square or curly bracket at i, or `none`.
+    size_t partner(size_t i) const { return i < size() ? partners_[i] : none; }
+    // The token after i, stepping over a whole group if i opens one.
+    size_t next(size_t i) const;
+    // The other half of the angle bracket at i, or `none`.
+    size_t angle_partner(size_t i) const;
+    // Tokens [begin, end) on one line.
+    std::string join(size_t begin, size_t end) const;
+
+    void replace(size_t i, std::string text);
+    void erase(size_t begin, size_t end);
+    void prepend(size_t i, const std::string& text) { edits_[i].before += text; }
+    void append(size_t i, const std::string& text) { edits_[i].after += text; }
+    bool replaced(size_t i) const;
+    void fail(size_t i, const std::string& message);
+
+    Result finish() const;
+
+private:
+    struct Edit {
+        std::string before, text, after;
+        bool replaced = false;
+    };
+    std::string_view source_;
+    std::vector<Token> tokens_;
+    std::vector<size_t> partners_;
+    std::map<size_t, Edit> edits_;
+    std::vector<std::string> errors_;
+};
+
+// The passes. Each looks at token i and edits what starts there, if it is of its kind.
+void rewrite_launch(Editor& code, size_t i);
+void rewrite_declaration(Editor& code, size_t i);
+void refuse_unsupported(Editor& code, size_t i, bool in_device_code);
+
+// The `{` of the function whose declaration includes token i, or `none`.
+size_t function_body(const Editor& code, size_t i);
+
+}  // namespace rewriter

@@ -1,0 +1,17 @@
+// Turns preprocessed CUDA C++ into plain C++. Every line keeps its number.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rewriter {
+
+struct Result {
+    std::string source;
+    std::vector<std::string> errors;  // In the compiler's form.
+};
+
+Result rewrite(std::string_view source);
+
+}  // namespace rewriter

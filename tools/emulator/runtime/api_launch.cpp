@@ -1,0 +1,215 @@
+// Launches, and what device code asks of the runtime.
+#include <climits>
+#include <cstring>
+#include <exception>
+
+#include "call.h"
+#include "shadow.h"
+#include "tracing.h"
+
+namespace cuda_emulator {
+namespace {
+
+thread_local Configuration* configuration = nullptr;
+Region* dynamic_region = nullptr;
+long long cycles = 0;
+
+cudaError_t check_shape(const Call& call, const Launch& launch, size_t bound) {
+    const auto refuse = [&](const std::string& problem, const char* advice) {
+        return call.refuse(cudaErrorInvalidValue, "bad-launch", problem, advice);
+    };
+    const dim3 grid = launch.grid, block = launch.block;
+    if (launch.blocks() == 0)
+        return refuse("has no blocks",
+                      "round the block count up, as (n + threads - 1) / threads, and skip the "
+                      "launch when n is 0 (lesson 02)");
+    if (launch.threads() == 0)
+        return refuse(
+            "has no threads in a block",
+            "the second value in <<<blocks, threads>>> must be from 1 to 1024 (lesson 01)");
+    if (block.x > 1024 || block.y > 1024 || launch.threads() > 1024) {
+        return refuse(
+            text("has %s threads in a block, and the limit is 1024", describe_shape(block).c_str()),
+            "use several smaller blocks; the order is <<<blocks, threads>>> (lesson 02)");
+    }
+    if (block.z > 64)
+        return refuse(text("has blocks %u threads deep, and the limit is 64", block.z),
+                      "put the long side of a block in x");
+    if (grid.x > INT_MAX || grid.y > 65535 || grid.z > 65535) {
+        return refuse(
+            text("has %s blocks, and the limit is 2147483647 x 65535 x 65535",
+                 describe_shape(grid).c_str()),
+            "check for a negative count, or let each thread do several elements (lesson 03)");
+    }
+    if (launch.shared_bytes > most_shared_bytes) {
+        return refuse(text("asks for %zu bytes of shared memory, and the limit is %zu",
+                           launch.shared_bytes, most_shared_bytes),
+                      "the third value in <<<...>>> is shared memory for one block; a stream is "
+                      "the fourth (lesson 11)");
+    }
+    if (bound != 0 && launch.threads() > bound) {
+        return refuse(text("has %lu threads in a block, and its __launch_bounds__ allow %zu",
+                           launch.threads(), bound),
+                      "use smaller blocks, or raise the bound");
+    }
+    return cudaSuccess;
+}
+
+// Lets the kernel's parameters name the arrays. False if one is a host's view of a device variable.
+bool adopt_parameters(const Launch& launch) {
+    for (const Parameter& parameter : launch.parameters) {
+        Region* region = find_region(parameter.pointer);
+        if (region == nullptr) continue;
+        if (region->origin != Origin::Variable) {
+            if (region->element.size == 0) region->element = parameter.element;
+            if (region->base == parameter.pointer || region->name == nullptr)
+                region->name = parameter.name;
+        } else if (!region->host_can_touch() && !region->address_given) {
+            error({"host-pointer-in-kernel",
+                   running.site,
+                   text("the kernel was given the host's address of the device variable `%s`",
+                        region->name),
+                   {{running.site,
+                     "use the variable by its name inside the kernel, or get its address with "
+                     "cudaGetSymbolAddress"}}});
+            return false;
+        }
+    }
+    return true;
+}
+
+void size_dynamic_region() {
+    if (dynamic_region == nullptr) return;
+    drop_cells(*dynamic_region);
+    dynamic_region->size = dynamic_region->usable =
+        running.launch != nullptr ? running.launch->shared_bytes : 0;
+}
+
+void run_launch(const Launch& launch, const Work& work, size_t step) {
+    running.launch = &launch;
+    running.site = work.site;
+    running.threads = launch.threads();
+    running.printed_bytes = 0;
+    ++running.launch_serial;
+    if (!adopt_parameters(launch)) sticky_error = cudaErrorIllegalAddress;
+    size_dynamic_region();
+    begin_launch();
+    begin_uses();
+    begin_ordered_work();
+    trace_launch_running(step);
+
+    start_watchdog();
+    run_threads();
+    stop_watchdog();
+
+    report_deferred_errors();
+    check_work_order(work);
+    note_launch_results();
+    running.launch = nullptr;
+}
+
+Region& make_variable(const char* name, size_t bytes, Element element, Space space) {
+    Region* region = allocate(bytes, space, Origin::Variable);
+    if (region == nullptr) out_of_host_memory();
+    region->name = name;
+    region->element = element;
+    return *region;
+}
+
+}  // namespace
+
+Configuration::Configuration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)
+    : grid(grid), block(block), shared_bytes(shared_bytes), stream(stream), outer(configuration) {
+    const Locked locked;
+    site = here();
+    configuration = this;
+}
+
+Configuration::~Configuration() {
+    configuration = outer;
+    if (used || std::uncaught_exceptions() != 0) return;
+    runtime_call("the launch", [](const Call& call) {
+        return call.refuse(cudaErrorInvalidDeviceFunction, "bad-launch",
+                           "names a function that is not a kernel",
+                           "mark the function __global__ (lesson 01)");
+    });
+}
+
+void launch(const Kernel& kernel) {
+    const Locked locked;
+    const std::string name = text("the launch of `%s`", kernel.name);
+    Configuration* given =
+        configuration != nullptr && !configuration->used ? configuration : nullptr;
+    if (given != nullptr) given->used = true;
+    runtime_call(
+        name.c_str(),
+        [&](const Call& call) {
+            if (given == nullptr)
+                return call.refuse(cudaErrorInvalidConfiguration, "bad-launch",
+                                   "has no <<<blocks, threads>>>",
+                                   "a kernel is launched, not called (lesson 01)");
+            const char* bytes = static_cast<const char*>(kernel.arguments);
+            Launch launch{kernel.name,
+                          given->grid,
+                          given->block,
+                          given->shared_bytes,
+                          kernel.run,
+                          {bytes, bytes + kernel.argument_bytes},
+                          {kernel.parameters, kernel.parameters + kernel.parameter_count}};
+            if (const cudaError_t status = check_shape(call, launch, kernel.most_threads))
+                return status;
+            Stream* stream = find_stream(given->stream);
+            if (stream == nullptr) return call.refuse_stream();
+
+            Work& work = enqueue_work(*stream, text("the kernel `%s`", kernel.name),
+                                      [launch = std::move(launch), step = next_trace_step()](
+                                          const Work& self) { run_launch(launch, self, step); });
+            work.site = given->site;
+            note_launch_for_timer(work);
+            if (Step* step = trace_work(Action::Launch, kernel.name, work)) {
+                step->grid = given->grid;
+                step->block = given->block;
+            }
+            return cudaSuccess;
+        },
+        given != nullptr ? given->site : nullptr);
+}
+
+void* make_symbol(const char* name, const void* initial, size_t bytes, Element element,
+                  bool managed) {
+    const Locked locked;
+    Region& region = make_variable(name, bytes, element, managed ? Space::Managed : Space::Device);
+    std::memcpy(region.base, initial, bytes);
+    region.all_initialised = true;
+    return region.base;
+}
+
+void* make_shared(const char* name, size_t bytes, Element element) {
+    const Locked locked;
+    return make_variable(name, bytes, element, Space::Shared).base;
+}
+
+void* dynamic_shared(const char* name, Element element) {
+    const InMode runtime(Mode::Runtime);
+    if (dynamic_region == nullptr) {
+        dynamic_region = &make_variable(name, 0, element, Space::Shared);
+        size_dynamic_region();
+    }
+    if (dynamic_region->name != name) dynamic_region->allocated_at = here();
+    dynamic_region->name = name;
+    dynamic_region->element = element;
+    return dynamic_region->base;
+}
+
+}  // namespace cuda_emulator
+
+// The device's clock moves when it is looked at, so that a kernel that spins on it ends.
+long long clock64() { return cuda_emulator::cycles += 1000; }
+void __nanosleep(unsigned nanoseconds) { cuda_emulator::cycles += nanoseconds; }
+
+void __trap() {
+    using namespace cuda_emulator;
+    mode = Mode::Runtime;
+    defer_error({"crash", here(), describe_thread() + " called __trap", {}});
+    abandon_launch(cudaErrorLaunchFailure);
+}

@@ -1,0 +1,77 @@
+// Writes the trace as JSON, for `./course show`.
+#include <algorithm>
+#include <cstdio>
+
+#include "tracing.h"
+
+namespace cuda_emulator {
+namespace {
+
+constexpr size_t most_steps_written = 2000;
+
+const char* name_of(Action action) {
+    const char* const names[] = {"launch",      "copy",          "memset",   "record",
+                                 "stream-wait", "host-function", "allocate", "free",
+                                 "host-wait",   "clock",         "elapsed"};
+    return names[static_cast<int>(action)];
+}
+
+const char* name_of(Space space) {
+    const char* const names[] = {"pageable", "device", "pinned", "managed", "shared"};
+    return names[static_cast<int>(space)];
+}
+
+template <class Items, class Write>
+void write_list(FILE* file, const Items& items, size_t most, Write write) {
+    std::fputc('[', file);
+    for (size_t i = 0; i < std::min(items.size(), most); ++i) {
+        if (i != 0) std::fputc(',', file);
+        write(file, items[i]);
+    }
+    std::fputc(']', file);
+}
+
+void write_mark(FILE* file, const Mark& mark) {
+    std::fprintf(file, "[%ld,%zu,%lu,%lu,%zu,%d]", mark.element, mark.elements, mark.block,
+                 mark.thread, mark.pass, mark.write ? 1 : 0);
+}
+
+// Names are identifiers, so they need no escapes.
+void write_touch(FILE* file, const Touch& touch) {
+    std::fprintf(
+        file,
+        R"({"base":%lu,"name":"%s","length":%zu,"written":%zu,"twice":%zu,"outside":%zu,"first":%zu,"last":%zu,"marks":)",
+        address_of(touch.base), touch.name.c_str(), touch.bytes / touch.element_size,
+        touch.elements_written, touch.written_twice, touch.out_of_bounds, touch.first_written,
+        touch.last_written);
+    write_list(file, touch.marks, touch.marks.size(), write_mark);
+    std::fputc('}', file);
+}
+
+void write_step(FILE* file, const Step& step) {
+    std::fprintf(
+        file,
+        R"({"action":"%s","name":"%s","stream":%d,"event":%d,"start_event":%d,"grid":[%u,%u,%u],"block":[%u,%u,%u],"to":"%s","from":"%s","bytes":%zu,"actor":%zu,"clock":)",
+        name_of(step.action), step.name.c_str(), step.stream, step.event, step.start_event,
+        step.grid.x, step.grid.y, step.grid.z, step.block.x, step.block.y, step.block.z,
+        name_of(step.to_space), name_of(step.from_space), step.bytes, step.actor);
+    write_list(file, step.clock, step.clock.size(),
+               [](FILE* to, std::uint64_t tick) { std::fprintf(to, "%lu", tick); });
+    std::fputs(R"(,"touches":)", file);
+    write_list(file, step.touches, step.touches.size(), write_touch);
+    std::fputs("}\n", file);
+}
+
+}  // namespace
+
+void write_trace_file() {
+    if (settings().trace_file == nullptr) return;
+    FILE* file = std::fopen(settings().trace_file, "w");
+    if (file == nullptr) return std::perror(settings().trace_file);
+    std::fprintf(file, R"({"total":%zu,"steps":)", traced_steps().size());
+    write_list(file, traced_steps(), most_steps_written, write_step);
+    std::fputs("}\n", file);
+    std::fclose(file);
+}
+
+}  // namespace cuda_emulator
