@@ -15,7 +15,7 @@ threads_dep = dependency('threads')
 
 have_cuda = add_languages('cuda', required: get_option('gpu'), native: false)
 if have_cuda
-  add_project_arguments('-arch=' + get_option('cuda_arch'), '-lineinfo', language: 'cuda')
+  add_project_arguments('-arch=' + get_option('gpu_arch'), '-lineinfo', language: 'cuda')
 endif
 
 # Only the tests need doctest, and only its header.

@@ -145,7 +145,7 @@ def build(targets: Sequence[str], *, cuda: bool | None = None, tests: bool = Fal
         if cuda is not None:
             wanted["gpu"] = "auto" if cuda else "disabled"
         if cuda:
-            wanted["cuda_arch"] = gpu.architecture()
+            wanted["gpu_arch"] = gpu.architecture()
             current = None if toolkit_changed() else current
         if tests:
             wanted["tests"] = "auto"
