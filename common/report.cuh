@@ -38,3 +38,32 @@ inline void print_speedup(const std::string& label, double ratio) {
 inline void print_figure(const std::string& label, double value, const char* unit) {
     if (!on_emulator()) std::printf("%-32s %10.1f %s\n", label.c_str(), value, unit);
 }
+
+// Both arguments are in bytes a second.
+inline void print_bandwidth(double achieved, double peak) {
+    if (on_emulator()) return;
+    std::printf("%-32s %10.1f GB/s, %.1f%% of the peak of %.0f\n", "bandwidth", achieved / 1e9,
+                100 * achieved / peak, peak / 1e9);
+}
+
+inline std::string shape_name(size_t blocks, size_t threads) {
+    return std::to_string(blocks) + " blocks of " + std::to_string(threads);
+}
+
+// Which of the CPU's two times a GPU's time beats.
+inline const char* beaten(double gpu, double one_core, double all_cores) {
+    if (gpu < one_core) return gpu < all_cores ? "beats both" : "beats one core";
+    return gpu < all_cores ? "beats all cores" : "loses";
+}
+
+inline void print_race_heading() {
+    std::printf("%10s %5s %10s %10s %10s %16s %10s  (us)%s\n", "elements", "adds", "one core",
+                "all cores", "GPU", "", "GPU + trip", caveat());
+}
+
+// One row of lesson 13's table.
+inline void print_race(size_t n, int adds, double one, double all, double gpu, double with_trip) {
+    const auto verdict = [&](double us) { return on_emulator() ? "" : beaten(us, one, all); };
+    std::printf("%10zu %5d %10.1f %10.1f %10.1f  %-15s %10.1f  %s\n", n, adds, one, all, gpu,
+                verdict(gpu), with_trip, verdict(with_trip));
+}
