@@ -1,11 +1,13 @@
 """What the tests of the ./course command share."""
 
+import io
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 
 from course.paths import ROOT, TOOLS
@@ -76,3 +78,17 @@ class Case(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.output)
         for part in parts:
             self.assertIn(part, done.output)
+
+
+def zipped(files, encoding=None):
+    """A zip's bytes. With `encoding`, names are stored as Windows does, with no UTF-8 flag."""
+
+    class LocalName(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode(encoding), self.flag_bits
+
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(LocalName(name) if encoding else name, content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()

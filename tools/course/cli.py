@@ -21,6 +21,7 @@ COMMANDS = {
     "diff": ("diff", "Show what a lesson changes in the source of the one before"),
     "test": ("test", "Build and run every test"),
     "doctor": ("doctor", "Check the compiler, toolkit, driver and GPU, and give remedies"),
+    "submit": ("submit", "Pack your exercises into one zip for your teacher"),
 }
 
 

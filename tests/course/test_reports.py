@@ -1,0 +1,49 @@
+"""grades.csv, feedback and the summary."""
+
+import codecs
+import csv
+
+from support import Case
+
+from course.reports import Graded, Mark, write_reports
+from course.submissions import Answer, Submission
+
+
+def graded(student, points=100, mistakes=()):
+    answers = {"01-a": Answer("exercise.cu", "")}
+    submission = Submission(student, answers, {"02-b": "missing: not found"})
+    return Graded(submission, {"01-a": Mark(points, "why\033[2J", mistakes)})
+
+
+class Reports(Case):
+    def report(self, *results):
+        write_reports(self.scratch, results, ["01-a", "02-b"], [])
+        with (self.scratch / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.reader(file))
+
+    def test_the_table(self):
+        rows = self.report(graded('王芳, "Fang"', 40))
+        self.assertEqual(rows[0], ["student", "01-a", "02-b", "total"])
+        self.assertEqual(rows[1:], [['王芳, "Fang"', "40", "0", "40"]])
+        self.assertTrue((self.scratch / "grades.csv").read_bytes().startswith(codecs.BOM_UTF8))
+
+    def test_formulas_stay_text(self):
+        names = ["=SUM(A1)", "+1", "-1", "@x", " =1", "＝1"]
+        rows = self.report(*map(graded, names))
+        self.assertEqual([row[0] for row in rows[1:]], [f"'{name}" for name in names])
+
+    def test_every_student_has_a_file_of_their_own_and_no_one_else_has(self):
+        self.report(graded("gone"))
+        self.write("feedback/my notes.txt", "the teacher's")
+        self.report(graded("Ana"), graded("ana"), graded("a:b"))
+        names = {path.name for path in (self.scratch / "feedback").iterdir()}
+        self.assertEqual(names, {"Ana.txt", "ana (2).txt", "a_b.txt", "my notes.txt"})
+        text = (self.scratch / "feedback/Ana.txt").read_text()
+        self.assertRegex(text, r"(?s)01-a: 100 of 100.*why\?\[2J.*02-b: 0 of 100.*missing")
+
+    def test_the_summary_counts_students_and_names_what_is_missing(self):
+        self.report(graded("ana", 0, ["rare", "common", "common"]), graded("bo", 50, ["common"]))
+        text = (self.scratch / "summary.md").read_text()
+        self.assertIn("| 01-a | 25 | 0 | 0 |", text)
+        self.assertIn("| 2 | 01-a | common |\n| 1 | 01-a | rare |", text)
+        self.assertIn("- bo: 02-b: missing", text)

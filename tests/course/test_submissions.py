@@ -1,0 +1,176 @@
+"""Finding each student's exercises, in the shapes that students and platforms send."""
+
+import contextlib
+import os
+import stat
+import zipfile
+from unittest import mock
+
+from support import Case, zipped
+
+from course.console import UsageError
+from course.roster import find_students
+from course.submissions import Sorter
+
+ONE, TWO, THREE = LESSONS = ("01-single-block", "02-many-blocks", "03-grid-stride")
+STARTERS = {
+    ONE: "__global__ void scale(float* x) {\n    // TODO\n}\n",
+    TWO: "__global__ void saxpy(float* x, int n) {\n    // TODO\n}\n",
+    THREE: "__global__ void reverse(float* x, int n) {\n    // TODO\n}\n",
+}
+DONE = {lesson: text.replace("// TODO", "x[0] = 1;  // 完成") for lesson, text in STARTERS.items()}
+BOTH = {ONE: DONE[ONE], TWO: DONE[TWO]}
+CLEAN = {f"lessons/{lesson}/exercise.cu": text for lesson, text in BOTH.items()}
+
+
+def under(folder, files):
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+class Finding(Case):
+    def sort(self, path, graded=(ONE, TWO)):
+        with contextlib.ExitStack() as stack:
+            students, self.notes = find_students(path, LESSONS, stack)
+            sorter = Sorter(STARTERS, graded)
+            return {one.name: sorter.sort(one.name, one.entries) for one in students}
+
+    def submissions(self, files):
+        """The same files must give the same result as a folder and as a zip."""
+        self.setUp()
+        for name, content in files.items():
+            self.write(f"week 3/{name}", content)
+        found = self.sort(self.scratch / "week 3")
+        self.assertEqual(self.sort(self.write("week 3.zip", zipped(files))), found)
+        return found
+
+    def assert_clean(self, found, *students):
+        texts = {
+            name: {lesson: answer.text for lesson, answer in submission.answers.items()}
+            for name, submission in found.items()
+        }
+        self.assertEqual(texts, dict.fromkeys(students, BOTH))
+
+    def pair(self, first, second):
+        return {first: DONE[ONE], second: DONE[TWO]}
+
+    def test_shapes_of_one_students_work(self):
+        checkout = CLEAN | {
+            f"lessons/{ONE}/main.cu": "int main() {}",
+            f"lessons/{THREE}/exercise.cu": DONE[THREE],
+            f"tests/{ONE}/solution.cu": DONE[ONE] + "// theirs",
+            f"tests/{ONE}/wrong/exercise.cu": DONE[ONE] + "// wrong",
+            f".course/backups/{ONE}/exercise.cu": DONE[ONE] + "// old",
+            f"build/lessons/{ONE}.emulator.p/main.cu.o": "",
+        }
+        shapes = {
+            "whole checkout": under("cuda-step-by-step", checkout),
+            "extra levels": under("Desktop/HW 3/final", CLEAN),
+            "macOS": CLEAN | {f"__MACOSX/lessons/{ONE}/._exercise.cu": "\0\5", ".DS_Store": ""},
+            "letter case": {name.upper(): text for name, text in CLEAN.items()},
+            "copies": self.pair(f"{ONE}/exercise (1).cu", f"{TWO}/exercise.cu.txt"),
+            "beside the starter": {f"{ONE}/exercise.cu": STARTERS[ONE]}
+            | self.pair(f"{ONE}/exercise - Copy.cu", f"{TWO}/exercise.cu"),
+            "twice the same": CLEAN | under("backup", CLEAN),
+            "beside a scratch file": CLEAN | {f"lessons/{ONE}/try.cu": DONE[ONE] + "// try"},
+            "loose": self.pair("exercise (2).cu", "exercise.cu"),
+            "renamed": self.pair("Single Block.cu", "my_saxpy.cu"),
+            "numbered": self.pair("1/exercise.cu", "lesson2.cu"),
+            "nested zips": {"a.zip": zipped({"b/c.ZIP": zipped(CLEAN)})},
+            "encodings": {
+                f"{ONE}/exercise.cu": DONE[ONE].replace("\n", "\r\n").encode("utf-16"),
+                f"{TWO}/exercise.cu": DONE[TWO].encode("gbk"),
+            },
+        }
+        for shape, files in shapes.items():
+            with self.subTest(shape):
+                found = self.submissions(under("Zoë Li", files) | {"王芳.zip": zipped(files)})
+                self.assert_clean(found, "Zoë Li", "王芳")
+                self.assertEqual(found["王芳"].notes, [])
+
+    def test_canvas(self):
+        files = self.pair("diazana_4417_90211_exercise-1.cu", "diazana_4417_90212_exercise.cu")
+        files["libo_LATE_5120_90400_submission-2.zip"] = zipped(CLEAN)
+        files["libo_5121_90401_submission.zip"] = zipped(CLEAN)
+        self.assert_clean(self.submissions(files), "diazana", "libo (5120)", "libo (5121)")
+
+    def test_moodle(self):
+        files = {"Ana Díaz_311_assignsubmission_file_/submission.zip": zipped(CLEAN)}
+        files |= under("Bo Li_312_assignsubmission_file", CLEAN)
+        files |= self.pair(*(f"王芳_2_assignsubmission_file_exercise{n}.cu" for n in ("", " (1)")))
+        files["Ana Díaz_311_assignsubmission_onlinetext_/onlinetext.html"] = "Sorry, late."
+        self.assert_clean(self.submissions(files), "Ana Díaz", "Bo Li", "王芳")
+
+    def test_loose_files_named_for_their_students(self):
+        files = self.pair("ana_exercise1.cu", f"ana-{TWO}.cu")
+        files |= self.pair("Bo Li - exercise.cu", "Bo Li lesson 2.cu.txt")
+        self.assert_clean(self.submissions(files), "ana", "Bo Li")
+
+    def test_a_wrapped_class_and_a_class_of_one(self):
+        two = under("ana", CLEAN) | {"bo.zip": zipped(CLEAN)}
+        self.assert_clean(self.submissions(under("CS 101/hw", two)), "ana", "bo")
+        self.assert_clean(self.submissions({"bulk.zip": zipped(two)}), "ana", "bo")
+        self.assert_clean(self.submissions(under("ana/hw/cuda", CLEAN)), "ana")
+        self.assert_clean(self.submissions(under("submissions/ana", CLEAN)), "ana")
+        self.assert_clean(self.submissions({"ana.zip": zipped(CLEAN)}), "ana")
+        self.assert_clean(self.submissions(under("ana", self.pair("1/e.cu", "2/e.cu"))), "ana")
+        self.assert_clean(self.submissions(CLEAN), "week 3")
+
+    def test_names_in_windows_code_pages(self):
+        cases = (("王芳", "gbk"), ("刘喆", "gbk"), ("Müller", "cp437"), ("José", "cp437"))
+        for name, encoding in (*cases, ("Zoë", "utf-8")):
+            files = {path.replace("/", "\\"): text for path, text in under(name, CLEAN).items()}
+            self.assert_clean(self.sort(self.write("a.zip", zipped(files, encoding))), name)
+
+    def test_missing_and_ambiguous_files_are_named(self):
+        files = {f"ana/{ONE}/exercise{n}.cu": DONE[ONE] + f"//{n}" for n in ("", " (1)")}
+        files |= {
+            "bo/exercise.cu": "int x;",
+            "bo/solution.cu": DONE[ONE],
+            "cy.rar": "",
+            "x.pdf": "",
+        }
+        ana, bo, cy = self.submissions(files).values()
+        self.assertEqual(ana.answers | bo.answers | cy.answers, {})
+        self.assertRegex(ana.absent[ONE], r"ambiguous: .*exercise \(1\).cu and .*exercise.cu")
+        self.assertIn("missing", ana.absent[TWO])
+        self.assertRegex("\n".join(bo.notes), "exercise.cu is ambiguous.*\nsolution.cu is not")
+        self.assertIn("cy.rar is not opened", cy.notes[0])
+        self.assertIn("x.pdf", self.notes[0])
+
+    def test_bad_zips_are_named_and_harm_nobody_else(self):
+        link = zipfile.ZipInfo(f"{ONE}/exercise.cu")
+        link.external_attr = (stat.S_IFLNK | 0o777) << 16
+        deep = zipped(CLEAN)
+        for _ in range(5):
+            deep = zipped({"in.zip": deep})
+        damaged = bytearray(zipped({"exercise.cu": DONE[ONE]}))
+        damaged[50] ^= 0xFF
+        cases = {
+            "not a readable zip": zipped(CLEAN)[:-30],
+            "cannot be read": bytes(damaged),
+            "is a link": zipped({link: "/somewhere/solution.cu"}),
+            "leaves the zip": zipped({f"../{ONE}/exercise.cu": DONE[ONE]}),
+            "over the limit of 256": zipped({"exercise.cu": " " * 5_000_000}),
+            "over the limit": zipped({"in.zip": b"\0" * 5_000_000}),
+            "inside more than": deep,
+        }
+        with mock.patch("course.archives.MAX_ZIP_BYTES", 1 << 20):
+            for note, data in cases.items():
+                with self.subTest(note):
+                    found = self.submissions({"bad.zip": data, "good.zip": zipped(CLEAN)})
+                    bad = found.pop("bad")
+                    self.assertEqual(bad.answers, {})
+                    self.assertIn(note, bad.notes[0])
+                    self.assert_clean(found, "good")
+
+    def test_links_and_pipes_in_a_folder_are_not_opened(self):
+        target = self.write("class/ana/exercise.cu", DONE[ONE])
+        (self.scratch / "class/bo").mkdir()
+        (self.scratch / "class/bo/exercise.cu").symlink_to(target)
+        os.mkfifo(self.scratch / "class/bo/exercise2.cu")
+        bo = self.sort(self.scratch / "class")["bo"]
+        self.assertEqual((bo.answers, len(bo.notes)), ({}, 2))
+
+    def test_submissions_that_are_no_folder_or_zip(self):
+        for path in (self.scratch / "absent", self.write("a.zip", "text")):
+            self.assertRaisesRegex(UsageError, path.name, self.sort, path)
