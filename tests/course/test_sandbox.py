@@ -25,6 +25,7 @@ int main() {
         made += child > 0;
     }
     std::printf("%d", made);
+    sleep(1);
 }
 """
 
