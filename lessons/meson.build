@@ -7,17 +7,17 @@ if have_cuda
   gpu_openmp_dep = declare_dependency(compile_args: '-Xcompiler=-fopenmp', link_args: '-lgomp')
 endif
 
+emulator_programs = []
+gpu_programs = []
 foreach lesson : lessons
-  if is_variable('emulate')
-    executable(
-      lesson + '.emulator',
-      emulate.process(lesson / 'main.cu', extra_args: '-fopenmp'),
-      dependencies: [emulator_dep, emulator_openmp_dep],
-      install: true,
-    )
-  endif
+  emulator_programs += executable(
+    lesson + '.emulator',
+    emulate.process(lesson / 'main.cu', extra_args: '-fopenmp'),
+    dependencies: [emulator_dep, emulator_openmp_dep],
+    install: true,
+  )
   if have_cuda
-    executable(
+    gpu_programs += executable(
       lesson + '.gpu',
       lesson / 'main.cu',
       include_directories: root_include,

@@ -21,6 +21,8 @@ COMMANDS = {
     "diff": ("diff", "Show what a lesson changes in the source of the one before"),
     "test": ("test", "Build and run every test"),
     "doctor": ("doctor", "Check the compiler, toolkit, driver and GPU, and give remedies"),
+    "bench": ("bench", "Race the lessons against libraries, the CPU and the limits, on a GPU"),
+    "chart": ("charts", "Draw charts from the benchmark's CSV"),
     "submit": ("submit", "Pack your exercises into one zip for your teacher"),
 }
 
