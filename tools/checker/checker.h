@@ -1,0 +1,166 @@
+// What an exercise's checks are written with. tests/02-many-blocks/check.cu is a short example.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <initializer_list>
+#include <vector>
+
+// CHECK("what it shows", 1, 31, 1025) { ... } runs its body with `n` set to each size in turn, in
+// a process of its own, and stops at the first failure. List the sizes from the smallest.
+#define CHECK(name, ...) CHECKER_DEFINE("both", __LINE__, name, __VA_ARGS__)
+// The same for a check that reads the trace, which only the emulator keeps.
+#define TRACE_CHECK(name, ...) CHECKER_DEFINE("emulator", __LINE__, name, __VA_ARGS__)
+
+// ./course finds the checks by this title in the object file, so that it can name them even when
+// the learner's file does not compile.
+#define CHECKER_DEFINE(where, line, ...) CHECKER_DEFINE_AT(where, line, __VA_ARGS__)
+#define CHECKER_DEFINE_AT(where, line, name, ...)                                        \
+    static void check_##line(size_t n);                                                  \
+    static const checker::Check registered_##line("@check:" where ":" #line ":" name,    \
+                                                  {__VA_ARGS__}, check_##line);          \
+    static void check_##line(size_t n)
+
+namespace checker {
+
+struct Check {
+    Check(const char* title, std::initializer_list<size_t> sizes, void (*body)(size_t));
+};
+
+// Ends the check. `mistake` is a short label such as "no-wait", by which a class's mistakes are
+// counted. The rest is a printf format that explains it to the learner.
+[[noreturn, gnu::format(printf, 2, 3)]] void fail(const char* mistake, const char* format, ...);
+
+// Random, but the same for the same seed and size.
+float random_float();
+
+// Arrays
+
+enum class Memory { Pageable, Pinned, Device };
+
+class Array {
+public:
+    // The array starts `offset` floats into its allocation, which makes it misaligned.
+    Array(const char* name, Memory memory, std::vector<float> values, size_t offset);
+    Array(const Array&) = delete;
+    Array& operator=(const Array&) = delete;
+    ~Array();
+
+    [[nodiscard]] float* data() const { return base + before; }
+    // What element i held at the start.
+    double operator[](size_t i) const { return initial[i]; }
+    // What it holds now. The check fails if its surroundings were written.
+    [[nodiscard]] std::vector<float> read() const;
+
+    const char* const name;
+    const Memory memory;
+    const std::vector<float> initial;
+
+private:
+    size_t before, after;
+    float* base = nullptr;
+};
+
+// n random floats, and n NaNs. `name` is the parameter's name in the exercise.
+Array input(const char* name, Memory memory, size_t n, size_t offset = 0);
+Array output(const char* name, Memory memory, size_t n, size_t offset = 0);
+
+// The trace
+
+// Bytes that were moved or computed.
+struct Load {
+    size_t uploaded = 0, downloaded = 0;  // By copies.
+    size_t written = 0;                   // By kernels.
+};
+
+struct Step {
+    enum Kind { Launch, Copy, Record, Allocate, Free, ClockRead, Elapsed, Other };
+    Kind kind = Other;
+    bool on_host = false;  // Otherwise it was queued on a stream.
+    Load load;
+    // Copy, Allocate and Free.
+    const void *to = nullptr, *from = nullptr;
+    size_t bytes = 0;
+    bool pageable = false, pinned = false;  // At either end.
+    // Launch.
+    size_t blocks = 0, block_threads = 0, writing_threads = 0;
+    size_t read = 0, wide_read = 0;  // Bytes; a wide access has 16 or more.
+    size_t host_bytes = 0;           // Read or written in pinned memory.
+    size_t index = 0;
+
+    [[nodiscard]] bool is_work() const { return load.uploaded + load.downloaded + load.written; }
+};
+
+// The stretch between two readings of a host clock, or between two events.
+struct Window {
+    size_t start, stop;  // Indices of steps.
+    double ms;           // What the learner's code was told.
+    bool by_events;
+};
+
+// What the learner's code did, in the order in which it was issued. Empty on a GPU.
+struct Trace {
+    std::vector<Step> steps;
+    std::vector<Window> windows;  // All that the code was able to work out.
+};
+
+Trace call(void (*code)(const void*), const void* context);
+
+// Runs and traces the learner's code, then finishes whatever it left queued.
+template <class Code>
+Trace call(const Code& code) {
+    return call([](const void* context) { (*static_cast<const Code*>(context))(); }, &code);
+}
+
+// These two are about the latest call. Steps that are ordered neither way can overlap.
+bool ends_before(const Step& first, const Step& second);
+// How many elements of the array given to watch() had been written at a ClockRead.
+size_t watched_at(const Step& reading);
+void watch(const Array& output);
+
+// Judging results
+
+// Room for a fused multiply-add or another order of operations, relative to 1 + |expected|.
+constexpr double rounding = 1e-5;
+
+void expect_values(const Array& array, const std::vector<double>& expected, double tolerance);
+void expect_finished(const Trace& trace, const Array& array);
+void expect_made_by_kernels(const Trace& trace, const Array& array);
+
+// Element i is expected(i).
+template <class Expected>
+void expect_each(const Array& array, const Expected& expected, double tolerance = rounding) {
+    std::vector<double> values(array.initial.size());
+    for (size_t i = 0; i < values.size(); i++) values[i] = expected(i);
+    expect_values(array, values, tolerance);
+}
+
+// Also, kernels computed the elements, and a host array was complete when the code returned.
+template <class Expected>
+void expect_result(const Trace& trace, const Array& array, const Expected& expected,
+                   double tolerance = rounding) {
+    expect_finished(trace, array);
+    expect_each(array, expected, tolerance);
+    expect_made_by_kernels(trace, array);
+}
+
+// Judging the trace
+
+Load total_load(const Trace& trace);
+// The work that certainly lies inside a window.
+Load load_in(const Trace& trace, const Window& window);
+// Some launch had at least this many threads that wrote something.
+void expect_threads(const Trace& trace, size_t threads);
+void expect_all_freed(const Trace& trace);
+
+enum class Timer { HostClock, Events };
+
+// `ms`, which the exercise calls `name`, is the length of a window that holds just this load.
+Window expect_time(const Trace& trace, const char* name, double ms, Timer timer, Load load);
+// The window holds this load, all of it and nothing else.
+bool holds_only(const Trace& trace, const Window& window, Load load);
+void expect_only(const Trace& trace, const char* name, const Window& window, Load load);
+bool same_time(double a_ms, double b_ms);
+
+}  // namespace checker

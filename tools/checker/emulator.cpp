@@ -1,0 +1,145 @@
+// The emulator's side of the checker: turns its trace into the one that checks read.
+#include <algorithm>
+#include <cmath>
+
+#include "emulator/trace.h"
+#include "harness.h"
+
+namespace cuda_emulator {
+void write_trace_file();  // The runtime calls it at exit, which the checker never reaches.
+}
+namespace emulator = cuda_emulator;
+
+// The linker sends every launch here first (WRAP_LAUNCH in course/checking.py).
+extern "C" void __real__ZN13cuda_emulator6launchERKNS_6KernelE(const emulator::Kernel& kernel);
+extern "C" void __wrap__ZN13cuda_emulator6launchERKNS_6KernelE(const emulator::Kernel& kernel) {
+    emulator::Kernel launched = kernel;
+    if (checker::kernels_muted) launched.run = [](void*) {};
+    __real__ZN13cuda_emulator6launchERKNS_6KernelE(launched);
+}
+
+namespace checker {
+
+const bool traced = true;
+const int seconds_for_a_call = 2;
+
+namespace {
+
+using emulator::Action;
+using emulator::Space;
+
+constexpr size_t most_timed_steps = 200;  // Every pair of them is a window.
+
+std::vector<emulator::Step> recorded;
+std::vector<size_t> watched_by_step;
+
+Step::Kind kind_of(Action action) {
+    if (action == Action::Launch) return Step::Launch;
+    if (action == Action::Copy) return Step::Copy;
+    if (action == Action::Record) return Step::Record;
+    if (action == Action::Allocate) return Step::Allocate;
+    if (action == Action::Free) return Step::Free;
+    if (action == Action::ClockRead) return Step::ClockRead;
+    return action == Action::Elapsed ? Step::Elapsed : Step::Other;
+}
+
+Step summarise(const emulator::Step& full, size_t index) {
+    Step step;
+    step.kind = kind_of(full.action);
+    step.index = index;
+    step.on_host = full.stream < 0;
+    step.to = full.to;
+    step.from = full.from;
+    step.bytes = full.bytes;
+    step.pinned = full.to_space == Space::Pinned || full.from_space == Space::Pinned;
+    if (step.kind == Step::Copy) {
+        const auto on_host = [](Space in) { return in == Space::Pageable || in == Space::Pinned; };
+        step.pageable = full.to_space == Space::Pageable || full.from_space == Space::Pageable;
+        if (on_host(full.from_space) && !on_host(full.to_space)) step.load.uploaded = full.bytes;
+        if (!on_host(full.from_space) && on_host(full.to_space)) step.load.downloaded = full.bytes;
+    }
+    step.blocks = size_t{full.grid.x} * full.grid.y * full.grid.z;
+    step.block_threads = size_t{full.block.x} * full.block.y * full.block.z;
+    for (const emulator::Touch& touch : full.touches) {
+        step.load.written += touch.elements_written * touch.element_size;
+        step.writing_threads = std::max(step.writing_threads, touch.writing_threads);
+        step.read += touch.bytes_read;
+        step.wide_read += touch.wide_bytes_read;
+        if (touch.space == Space::Pinned) step.host_bytes += touch.bytes_read + touch.bytes_written;
+    }
+    return step;
+}
+
+// When a step happened, as far as the learner's code was told. Only times that count from the
+// same origin can be compared.
+struct Moment {
+    size_t step, origin;
+    double ms;
+};
+constexpr size_t host_origin = ~size_t{0};
+
+void link_events(std::vector<Moment>& moments, const emulator::Step& elapsed) {
+    const auto latest = [&](int event) {
+        return std::find_if(moments.rbegin(), moments.rend(), [&](const Moment& moment) {
+            return moment.origin != host_origin && recorded[moment.step].event == event;
+        });
+    };
+    const auto start = latest(elapsed.start_event), stop = latest(elapsed.event);
+    if (start == moments.rend() || stop == moments.rend() || start->origin == stop->origin) return;
+    const size_t old_origin = stop->origin;
+    const double shift = start->ms + elapsed.milliseconds - stop->ms;
+    for (Moment& moment : moments) {
+        if (moment.origin == old_origin) moment = {moment.step, start->origin, moment.ms + shift};
+    }
+}
+
+std::vector<Window> find_windows() {
+    std::vector<Moment> moments;
+    size_t reading = 0;
+    watched_by_step.assign(recorded.size(), 0);
+    for (size_t i = 0; i < recorded.size() && moments.size() < most_timed_steps; i++) {
+        if (recorded[i].action == Action::Record) moments.push_back({i, i, 0});
+        if (recorded[i].action == Action::Elapsed) link_events(moments, recorded[i]);
+        if (recorded[i].action != Action::ClockRead || reading == readings.size()) continue;
+        watched_by_step[i] = readings[reading].watched;
+        moments.push_back({i, host_origin, readings[reading++].ms});
+    }
+    std::vector<Window> windows;
+    for (const Moment& stop : moments) {
+        for (const Moment& start : moments) {
+            if (start.step >= stop.step || start.origin != stop.origin) continue;
+            windows.push_back(
+                {start.step, stop.step, stop.ms - start.ms, start.origin != host_origin});
+        }
+    }
+    return windows;
+}
+
+}  // namespace
+
+void begin_call() {
+    readings.clear();
+    emulator::start_trace();
+}
+
+Trace end_call() {
+    recorded = emulator::stop_trace();
+    Trace trace;
+    for (size_t i = 0; i < recorded.size(); i++) trace.steps.push_back(summarise(recorded[i], i));
+    trace.windows = find_windows();
+    return trace;
+}
+
+bool ends_before(const Step& first, const Step& second) {
+    return emulator::happens_before(recorded[first.index], recorded[second.index]);
+}
+
+size_t watched_at(const Step& reading) { return watched_by_step[reading.index]; }
+
+void save_trace() { emulator::write_trace_file(); }
+
+bool any_error_diagnosed() {
+    return std::ranges::any_of(emulator::diagnoses(), &emulator::Diagnosis::error);
+}
+
+}  // namespace checker

@@ -1,0 +1,40 @@
+// What the checker's own files share. Checks use checker.h alone.
+#pragma once
+
+#include <cstdint>
+
+#include "checker.h"
+
+namespace checker {
+
+// main.cpp
+// A check ends with one more run in which kernels do nothing. Its results must come out wrong.
+extern bool kernels_muted;
+extern bool wants_muted_run;
+
+// arrays.cpp
+void seed_inputs(std::uint64_t seed);
+size_t count_watched();
+
+// emulator.cpp or gpu.cpp
+extern const bool traced;
+extern const int seconds_for_a_call;
+void begin_call();
+Trace end_call();
+void save_trace();
+bool any_error_diagnosed();
+
+// clocks.cpp
+struct Reading {
+    double ms;
+    size_t watched;
+};
+extern std::vector<Reading> readings;
+
+inline std::uint64_t scramble(std::uint64_t bits) {
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
+}  // namespace checker

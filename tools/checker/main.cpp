@@ -1,0 +1,136 @@
+// Runs one check:                        PROGRAM TITLE SEED
+// Or calls the learner's code just once: PROGRAM TITLE SEED SIZE
+//
+// The outcome goes to the file `report`, never through the exit status or the output, which the
+// learner's code controls. A pass is the ticket that was in the file `ticket`.
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "harness.h"
+
+namespace checker {
+
+bool kernels_muted = false;
+bool wants_muted_run = false;
+
+namespace {
+
+struct Entry {
+    const char* title;
+    std::vector<size_t> sizes;
+    void (*body)(size_t);
+};
+
+std::vector<Entry>& entries() {
+    static std::vector<Entry> all;
+    return all;
+}
+
+bool showing = false;  // The code is called once, to be drawn, and nothing is judged.
+int report = -1;
+char ticket[65];
+
+void on_time_up(int) {
+    constexpr char line[] = "endless\n";
+    if (write(report, line, sizeof line - 1) < 0) _exit(1);
+    alarm(3);  // The emulator answers an abort with the learner's line, unless it is stuck too.
+    std::abort();
+}
+
+// Counts processor time, so that a busy machine changes no verdict.
+void restart_time_limit() {
+    const itimerval timer{{0, 0}, {seconds_for_a_call, 0}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+}
+
+// Runs before any constructor, so before any of the learner's code.
+void prepare(int, char**, char**) {
+    const int file = open("ticket", O_RDONLY);
+    if (file >= 0 && read(file, ticket, sizeof ticket - 1) > 0) {
+        close(file);
+        unlink("ticket");
+        report = open("report", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+    }
+    signal(SIGPROF, on_time_up);
+    restart_time_limit();
+}
+[[gnu::used, gnu::section(".preinit_array")]] void (*const run_first)(int, char**,
+                                                                      char**) = prepare;
+
+[[noreturn]] void leave(int status = 0) {
+    std::fflush(nullptr);
+    _exit(status);
+}
+
+void run(const Entry& entry, size_t n, std::uint64_t seed) {
+    dprintf(report, "size %zu\n", n);
+    seed_inputs(scramble(seed) + n);
+    entry.body(n);
+    if (any_error_diagnosed()) fail("diagnosed", "The emulator found a mistake.");
+}
+
+[[noreturn]] void judge(const Entry& entry, std::uint64_t seed) {
+    for (const size_t n : entry.sizes) run(entry, n, seed);
+    dprintf(report, "passed %s\n", ticket);
+    // Of a few elements, all could be right by chance.
+    if (!wants_muted_run || entry.sizes.back() < 16) leave();
+
+    std::fflush(nullptr);
+    const int nowhere = open("/dev/null", O_WRONLY);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+    kernels_muted = true;
+    run(entry, entry.sizes.back(), seed + 1);
+    leave();
+}
+
+}  // namespace
+
+Check::Check(const char* title, std::initializer_list<size_t> sizes, void (*body)(size_t)) {
+    entries().push_back({title, sizes, body});
+}
+
+void fail(const char* mistake, const char* format, ...) {
+    if (kernels_muted) leave();
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    std::vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    dprintf(report, "failed %s %s", mistake, text);
+    leave();
+}
+
+Trace call(void (*code)(const void*), const void* context) {
+    restart_time_limit();
+    begin_call();
+    code(context);
+    Trace trace = end_call();
+    if (showing) {
+        save_trace();
+        leave(any_error_diagnosed() ? 1 : 0);
+    }
+    restart_time_limit();
+    return trace;
+}
+
+}  // namespace checker
+
+int main(int argc, char** argv) {
+    using namespace checker;
+    for (const Entry& entry : entries()) {
+        if (argc < 3 || std::strcmp(entry.title, argv[1]) != 0) continue;
+        const std::uint64_t seed = std::strtoull(argv[2], nullptr, 10);
+        if (argc == 3) judge(entry, seed);
+        showing = true;
+        run(entry, std::strtoull(argv[3], nullptr, 10), seed);
+    }
+    std::fputs("This program is for `./course check` to run.\n", stderr);
+    return 2;
+}

@@ -1,0 +1,162 @@
+"""Checks one exercise file: compiles it, runs each check by itself, and explains the failures.
+
+    (harness,) = prepare([lesson])
+    verdict = check_file(harness, path.read_bytes(), seed=1, runner=sandbox.run)
+
+check_file is safe to call from several threads. A sandbox must show VISIBLE, and needs no sight
+of tests/ or lessons/.
+
+An exercise is lessons/NAME/exercise.cu and, in tests/NAME: check.cu, starter.cu (the untouched
+exercise) and hints.txt. The teacher's alone are solution*.cu, wrong/ and private*.cu (more checks).
+"""
+
+import os
+import re
+import secrets
+import stat
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from course import explaining
+from course.encoding import decode
+from course.harness import EMULATOR_PARTS, OBJECTS, Check, Harness, emulator_driver, nvcc
+from course.paths import EMULATOR_DRIVER, ROOT
+from course.programs import dependencies
+from course.sandbox import MIB, Limits, Outcome
+from course.system import Command
+from course.unconfined import run_unconfined
+from course.verdict import Result, Verdict
+
+VISIBLE = (EMULATOR_DRIVER.parent, EMULATOR_PARTS, OBJECTS)
+COMPILE_LIMITS = Limits(cpu_seconds=20, wall_seconds=120)
+RUN_LIMITS = Limits(cpu_seconds=20, wall_seconds=30)
+GPU_LIMITS = Limits(cpu_seconds=90, wall_seconds=120, memory=8192 * MIB)
+WAITING_LEARNER_SECONDS = 8
+RUN_VARIABLES = {
+    "CUDA_EMULATOR_TIMEOUT": "0.5",
+    "CUDA_EMULATOR_MEMORY_MIB": "256",
+    "OMP_NUM_THREADS": "4",
+    "OMP_WAIT_POLICY": "passive",
+}
+WRAP_LAUNCH = "-Wl,--wrap=_ZN13cuda_emulator6launchERKNS_6KernelE"  # See checker/emulator.cpp.
+HANGS = ("endless-loop", "endless-kernel")
+
+
+class Runner(Protocol):
+    """Runs a command in `folder`. Sandbox.run is one."""
+
+    def __call__(
+        self,
+        command: Command,
+        folder: Path,
+        limits: Limits,
+        variables: Mapping[str, str] | None = None,
+        *,
+        untrusted: bool,
+    ) -> Outcome: ...
+
+
+def lay_out(harness: Harness, source: bytes, folder: Path) -> None:
+    """Puts the exercise in `folder`, beside the headers that it may include."""
+    (folder / "common").mkdir(exist_ok=True)
+    for origin, place in ((ROOT / "common", folder / "common"), (harness.lesson.folder, folder)):
+        for header in (*origin.glob("*.h"), *origin.glob("*.cuh")):
+            (place / header.name).write_bytes(decode(header.read_bytes()).encode())
+    (folder / "exercise.cu").write_bytes(decode(source).encode())
+
+
+def includes_a_solution(folder: Path, messages: str) -> bool:
+    if re.search(r"error: [^\n]*solution[^\n/]*: No such file", messages):
+        return True
+    depfile = folder / "depends"
+    read = {(folder / name).resolve() for name in dependencies(depfile)} if depfile.exists() else ()
+    return any(
+        path.suffix.lower() == ".cu" or path.is_relative_to(ROOT / "tests")
+        for path in read
+        if path != folder / "exercise.cu"
+    )
+
+
+def compile_exercise(
+    harness: Harness, source: bytes, folder: Path, runner: Runner = run_unconfined
+) -> tuple[str, str] | None:
+    """Makes folder/program, or else returns a mistake and its explanation."""
+    lay_out(harness, source, folder)
+    inputs = ["-I.", "exercise.cu", *map(str, harness.objects), "-o", "program"]
+    if harness.backend == "gpu":
+        command, limits = [*nvcc(), "-Xcompiler=-fopenmp", *inputs, "-lgomp"], GPU_LIMITS
+    else:
+        command = [*emulator_driver(), "--depfile", "depends", "-fopenmp", WRAP_LAUNCH, *inputs]
+        limits = COMPILE_LIMITS
+    outcome = runner(command, folder, limits, {"LC_ALL": "C"}, untrusted=False)
+    messages = outcome.stdout + outcome.stderr
+    if includes_a_solution(folder, messages):
+        return "includes-solution", "The file includes a solution or another .cu file."
+    if outcome.limit:
+        return "compile-error", f"The compiler was stopped: {limits.describe(outcome.limit)}."
+    return explaining.compile_failure(messages) if outcome.status != 0 else None
+
+
+def read_report(path: Path) -> str:
+    """The learner's code could have left anything at this path."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+            return file.read(1 << 16).decode(errors="replace") if is_file else ""
+    except OSError:
+        return ""
+
+
+def run_check(check: Check, program: Path, seed: int, limits: Limits, runner: Runner) -> Result:
+    ticket = secrets.token_hex(16)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        folder = Path(name).resolve()
+        (folder / "ticket").write_text(ticket)
+        (folder / "program").write_bytes(program.read_bytes())
+        (folder / "program").chmod(0o755)
+        command = ["./program", check.title, str(seed)]
+        outcome = runner(command, folder, limits, RUN_VARIABLES, untrusted=True)
+        report = read_report(folder / "report")
+    if f"passed {ticket}\n" in report and "\nfailed " not in report and not outcome.limit:
+        return Result(check.name, passed=True)
+    return explaining.run_failure(check.name, report, outcome, limits)
+
+
+def check_file(
+    harness: Harness,
+    source: bytes,
+    *,
+    seed: int | None = None,
+    runner: Runner = run_unconfined,
+    shown_as: str = "exercise.cu",
+    hurry: bool = False,
+) -> Verdict:
+    """The same source and seed give the same verdict. With no seed, the inputs are fresh.
+
+    `shown_as` is the file's name in explanations. `hurry` is for a learner who is waiting: once a
+    check has hung, the rest are not run.
+    """
+    seed = secrets.randbits(32) if seed is None else seed
+    limits = GPU_LIMITS if harness.backend == "gpu" else RUN_LIMITS
+    if hurry and harness.backend == "emulator":
+        limits = replace(limits, wall_seconds=WAITING_LEARNER_SECONDS)
+    results: list[Result] = []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        failure = compile_exercise(harness, source, folder, runner)
+        for check in harness.checks:
+            if failure:
+                results.append(Result(check.name, False, *failure))
+            elif hurry and any(result.mistake in HANGS for result in results):
+                results.append(Result(check.name, False, "not-run"))
+            else:
+                results.append(run_check(check, folder / "program", seed, limits, runner))
+    return Verdict(
+        tuple(
+            replace(result, explanation=explaining.renamed(result.explanation, folder, shown_as))
+            for result in results
+        )
+    )

@@ -1,0 +1,37 @@
+"""What checking an exercise finds out, and how that reads."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Result:
+    """One check."""
+
+    name: str
+    passed: bool
+    mistake: str = ""  # A short label that stays the same, such as "out-of-bounds" or "no-wait".
+    explanation: str = ""
+    size: int = 0  # The smallest n that failed, if the code got to run.
+    printed: str = ""  # The start of what the learner's code printed.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    results: tuple[Result, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(result.passed for result in self.results)
+
+    @property
+    def failures(self) -> list[Result]:
+        """The smallest failing size comes first, and checks that were not run come last."""
+        failed = (result for result in self.results if not result.passed)
+        return sorted(failed, key=lambda result: (result.mistake == "not-run", result.size))
+
+    def explanations(self) -> list[Result]:
+        """The first failure for each different mistake."""
+        first: dict[str, Result] = {}
+        for result in self.failures:
+            first.setdefault(result.mistake, result)
+        return [result for result in first.values() if result.explanation]
