@@ -1,0 +1,92 @@
+# The same questions go to the emulator's runtime and to a GPU's. They are mistakes on purpose, so
+# the emulator is told not to diagnose them.
+runtime_questions = files(
+  'runtime/faults.cu',
+  'runtime/launches.cu',
+  'runtime/memory.cu',
+  'runtime/streams.cu',
+)
+runtimes = {
+  'emulator': executable(
+    'runtime.emulator',
+    emulate.process(runtime_questions, extra_args: doctest_args),
+    dependencies: emulator_test_dep,
+    build_by_default: false,
+  ),
+}
+if have_cuda
+  runtimes += {
+    'gpu': executable(
+      'runtime.gpu',
+      runtime_questions,
+      dependencies: gpu_test_dep,
+      build_by_default: false,
+    ),
+  }
+endif
+foreach backend, program : runtimes
+  foreach part : ['edges', 'fault-address', 'fault-alignment', 'fault-assert']
+    test(
+      'runtime @0@ on the @1@'.format(part, backend),
+      program,
+      args: part == 'edges' ? '--test-suite-exclude=fault-*' : '--test-suite=' + part,
+      env: {'CUDA_EMULATOR_QUIET': '1'},
+      suite: backend,
+      # On a GPU these ask what is still running, so nothing may hold them up.
+      is_parallel: backend == 'emulator',
+    )
+  endforeach
+endforeach
+
+test(
+  'rewriter',
+  executable(
+    'test-rewriter',
+    'test_rewriter.cpp',
+    dependencies: [doctest_dep, rewriter_dep],
+    override_options: ['optimization=0'],
+    build_by_default: false,
+  ),
+  suite: 'emulator',
+)
+
+foreach name : ['building', 'programs']
+  test(
+    'emulator ' + name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    env: {'BUILD_DIR': meson.project_build_root(), 'CXX': cpp.cmd_array()[-1]},
+    depends: [rewriter, emulator_runtime],
+    suite: 'emulator',
+    timeout: 900,
+  )
+endforeach
+
+if have_cuda
+  test(
+    'correct programs on the gpu',
+    python,
+    args: [
+      files('test_programs.py'),
+      '--gpu',
+      executable(
+        'correct.gpu',
+        'programs/correct.cu',
+        override_options: ['warning_level=0'],
+        build_by_default: false,
+      ),
+    ],
+    suite: 'gpu',
+    timeout: 300,
+  )
+endif
+
+emulator_benchmark = executable(
+  'benchmark.emulator',
+  emulate.process('benchmark.cu'),
+  dependencies: emulator_dep,
+  build_by_default: false,
+)
+foreach n : ['1000000', '10000000']
+  benchmark('emulator ' + n, emulator_benchmark, args: n, suite: 'emulator')
+endforeach

@@ -22,11 +22,10 @@ INSTRUMENT = [
     "-fstack-clash-protection",
     *(f"-fno-builtin-{name}" for name in ("printf", "memcpy", "memmove", "memset", "memcmp")),
 ]
-LIBRARY_HEADER = re.compile(
-    r"^(?P<place>.*?:\d+)(?::\d+)?: fatal error: (?P<header>(?:thrust/|cub/|cuda/|nvtx|nvTools"
-    r"|cuda_\w+\.h|cu(?:blas|fft|rand|sparse|solver|dnn|tlass|Complex)|cooperative_groups|mma\.h"
-    r"|nccl|npp|nvrtc|nvml)\S*): No such file",
-    re.MULTILINE,
+LIBRARY = (
+    rb"(?:thrust/|cub/|cuda/(?:std/|[a-z_]+\b(?!\.))|nvtx|nvToolsExt|cooperative_groups|mma\.h"
+    rb"|cuda_(?:fp\d|bf16|gl_interop|pipeline|texture_types)|cublas(?:_v2|Lt)?\.h|cutlass/"
+    rb"|(?:cufft|curand|curand_kernel|cusparse|cusolver\w+|cudnn|cuComplex|nccl|npp|nvrtc|nvml)\.h)"
 )
 
 
@@ -42,13 +41,25 @@ def run(command: list[str], given: bytes = b"") -> bytes:
         raise BuildError(f"cannot run {command[0]}: {error.strerror}\n") from error
     if done.returncode != 0:
         message = done.stderr.decode(errors="replace")
-        if library := LIBRARY_HEADER.search(message):
-            message = (
-                f"{library['place']}: error: the emulator does not support CUDA libraries "
-                f"({library['header']}); this program needs a GPU\n"
-            )
+        # Kernels become lambdas, which is of no help to the reader of an error.
+        message = re.sub(r"(?m)^.*: In lambda function:\n", "", message)
         raise BuildError(message or f"{command[0]} ended with status {done.returncode}\n")
     return done.stdout
+
+
+def refuse_libraries(preprocess: list[str]) -> None:
+    """Names the first #include of a CUDA library, whether or not the toolkit has that header."""
+    listing = subprocess.run([*preprocess, "-dI"], capture_output=True, check=False).stdout
+    file, number = b"", 0
+    for line in listing.splitlines():
+        number += 1
+        if marker := re.match(rb'# (\d+) "(.*)"', line):
+            file, number = marker[2], int(marker[1]) - 1
+        elif header := re.match(rb'#include [<"](' + LIBRARY + rb'[^>"]*)', line):
+            raise BuildError(
+                f"{os.fsdecode(file)}:{number}: error: the emulator does not support CUDA "
+                f"libraries ({os.fsdecode(header[1])}); this program needs a GPU\n"
+            )
 
 
 def compile_file(source: str, output: str, options: argparse.Namespace, flags: list[str]) -> None:
@@ -56,7 +67,14 @@ def compile_file(source: str, output: str, options: argparse.Namespace, flags: l
     compiler = [*options.compiler, *LANGUAGE, *flags]
     depends = ["-MD", "-MF", options.depfile, "-MQ", options.output] if options.depfile else []
     prelude = ["-U_FORTIFY_SOURCE", f"-I{INCLUDE}", "-include", str(INCLUDE / "cuda_runtime.h")]
-    expanded = run([*compiler, *prelude, *depends, "-E", "-x", "c++", source])
+    preprocess = [*compiler, *prelude, *depends, "-E", "-x", "c++", source]
+    try:
+        expanded = run(preprocess)
+    except BuildError:
+        refuse_libraries(preprocess)
+        raise
+    if any(re.search(LIBRARY, name) for name in re.findall(rb'\n# 1 "(.*)" 1', expanded)):
+        refuse_libraries(preprocess)
     rewritten = run([str(options.parts / "rewriter")], expanded)
     run([*compiler, *INSTRUMENT, "-c", "-x", "c++-cpp-output", "-", "-o", output], rewritten)
 

@@ -1,19 +1,18 @@
 # The first `./course run` waits for these, so they are built in few pieces, for compile time.
-rewriter_sources = files(
-  'rewriter/declarations.cpp',
-  'rewriter/editor.cpp',
-  'rewriter/launches.cpp',
-  'rewriter/lexer.cpp',
-  'rewriter/rewriter.cpp',
-  'rewriter/unsupported.cpp',
+rewriter_dep = declare_dependency(
+  link_with: static_library(
+    'rewriting',
+    'rewriter/declarations.cpp',
+    'rewriter/editor.cpp',
+    'rewriter/launches.cpp',
+    'rewriter/lexer.cpp',
+    'rewriter/rewriter.cpp',
+    'rewriter/unsupported.cpp',
+    override_options: ['optimization=1', 'unity=on', 'unity_size=10'],
+  ),
+  include_directories: '.',
 )
-rewriter_include = include_directories('rewriter')
-rewriter = executable(
-  'rewriter',
-  rewriter_sources,
-  'rewriter/main.cpp',
-  override_options: ['optimization=1', 'unity=on', 'unity_size=10'],
-)
+rewriter = executable('rewriter', 'rewriter/main.cpp', dependencies: rewriter_dep)
 
 emulator_runtime = static_library(
   'runtime',

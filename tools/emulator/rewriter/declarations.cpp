@@ -85,7 +85,7 @@ std::vector<size_t> declared_names(const Editor& code, size_t begin, size_t end)
 
 // `__shared__ float t[8];` becomes a typedef and a reference, and `__device__ int x = 1;` a
 // variable that holds the first value and a reference. Both refer to memory that is checked.
-void rewrite_variables(Editor& code, size_t keyword) {
+void rewrite_variables(Editor& code, size_t keyword, bool local) {
     const size_t begin = declaration_begin(code, keyword);
     const size_t end = find(code, keyword, none, {";", "}"});
     if (code[end] != ";" || code.replaced(end)) return;
@@ -112,9 +112,9 @@ void rewrite_variables(Editor& code, size_t keyword) {
         } else if (has({"extern"})) {
             references += " extern decltype(" + inner + ")& " + name + ";";
         } else {
-            references += has({"static"}) ? " static" : has({"inline"}) ? " inline" : "";
+            if (!local) references += has({"static"}) ? " static" : has({"inline"}) ? " inline" : "";
             references += " decltype(" + inner + ")& " + name + " = ::cuda_emulator::symbol(\"" +
-                          name + "\", " + inner + (has({"__managed__"}) ? ", true);" : ", false);");
+                          name + "\", " + inner + (has({"__managed__"}) ? ", true, [] {});" : ", false, [] {});");
         }
     }
     code.replace(end, references);
@@ -128,7 +128,7 @@ void rewrite_variables(Editor& code, size_t keyword) {
 // A static local of device code lives in device memory too.
 void rewrite_static_locals(Editor& code, size_t body) {
     for (size_t i = body; i < code.partner(body); ++i) {
-        if (code[i] == "static" && parameter_list(code, i) == none) rewrite_variables(code, i);
+        if (code[i] == "static" && parameter_list(code, i) == none) rewrite_variables(code, i, true);
     }
 }
 
@@ -143,7 +143,8 @@ void rewrite_kernel(Editor& code, size_t keyword, size_t body) {
     code.append(body,
                 " static constexpr auto& __kernel_name = __func__; "
                 "::cuda_emulator::enqueue(__kernel_name, (" +
-                    most_threads + "), [&] { return [=]() mutable -> void {");
+                    most_threads +
+                    "), [&] { return [=]() mutable __attribute__((noinline)) -> void {");
     code.prepend(code.partner(body),
                  "}; }" + described_parameters(code, parameter_list(code, keyword)) + "); ");
     for (size_t i = body; i < code.partner(body); ++i) {
@@ -171,7 +172,7 @@ void rewrite_declaration(Editor& code, size_t i) {
     if (code[i] == "__host__" || code[i - 1] == "]") return;
 
     if (parameter_list(code, i) == none) {
-        if (code[i] != "__global__") rewrite_variables(code, i);
+        if (code[i] != "__global__") rewrite_variables(code, i, false);
     } else if (const size_t body = function_body(code, i); body != none) {
         const size_t begin = declaration_begin(code, i);
         if (code[i] == "__global__") {

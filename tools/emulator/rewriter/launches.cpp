@@ -52,7 +52,7 @@ void rewrite_launch(Editor& code, size_t i) {
         return;
     }
     code.erase(begin, i + 3);
-    code.replace(begin, "(::cuda_emulator::Configuration(");
+    code.replace(begin, "(::cuda_emulator::mark_launch(), ::cuda_emulator::Configuration(");
     code.erase(close, close + 3);
     code.replace(close, "), " + code.join(begin, i));
     code.append(end, ")");

@@ -68,23 +68,35 @@ cudaError_t check_rows(const Call& call, const Rows& rows, const char* role) {
                   {allocated});
 }
 
-// The runtime knows where each pointer lies, and objects only if the device would have to use
-// pageable memory.
+// The runtime knows where each pointer lies, and refuses only if the device would have to use
+// pageable memory. Calling device memory the host's is as much a mistake, but the copy goes ahead.
 cudaError_t check_direction(const Call& call, const Rows& to, const Rows& from,
                             cudaMemcpyKind kind) {
-    if (kind == cudaMemcpyDefault || kind == cudaMemcpyHostToHost) return cudaSuccess;
-    const bool to_wrong = kind != cudaMemcpyDeviceToHost && to.region == nullptr;
-    const bool from_wrong = kind != cudaMemcpyHostToDevice && from.region == nullptr;
-    if (!to_wrong && !from_wrong) return cudaSuccess;
-    const int actual = (to.region != nullptr ? 1 : 0) + (from.region != nullptr ? 2 : 0);
-    return call.refuse(
-        cudaErrorInvalidValue, "bad-copy",
-        text("was told %s, but its %s is host memory", direction_names[kind],
-             to_wrong ? "destination" : "source"),
-        actual == 0
-            ? "neither pointer came from cudaMalloc (lesson 01)"
-            : text("the destination comes first, then the source; these two make a %s (lesson 01)",
-                   direction_names[actual]));
+    if (kind == cudaMemcpyDefault) return cudaSuccess;
+    const bool to_device = (kind & 1) != 0, from_device = (kind & 2) != 0;
+    const int actual = (to.on_device() ? 1 : 0) + (from.on_device() ? 2 : 0);
+    const auto problem = [&](bool destination, const char* place) {
+        return text("was told %s, but its %s is %s memory", direction_names[kind],
+                    destination ? "destination" : "source", place);
+    };
+    const auto advice = [&] {
+        return actual == 0 ? "neither pointer came from cudaMalloc (lesson 01)"
+                           : text(
+                                 "the destination comes first, then the source; these two make a "
+                                 "%s (lesson 01)",
+                                 direction_names[actual]);
+    };
+    if ((to_device && to.region == nullptr) || (from_device && from.region == nullptr)) {
+        return call.refuse(cudaErrorInvalidValue, "bad-copy",
+                           problem(to_device && to.region == nullptr, "host"), advice());
+    }
+    if ((actual & ~kind) != 0) {
+        error({"bad-copy",
+               here(),
+               call.name() + (" " + problem(!to_device && to.on_device(), "device")),
+               {{here(), advice()}}});
+    }
+    return cudaSuccess;
 }
 
 // Queued work finds its memory gone only after a cudaFreeAsync in another stream.
@@ -153,6 +165,7 @@ cudaError_t copy_rows(const Call& call, const Rows& to, const Rows& from, cudaMe
     if (const cudaError_t status = check_rows(call, from, "source")) return status;
     if (const cudaError_t status = check_direction(call, to, from, kind)) return status;
 
+    note_copy_for_timer();
     // A call is done with pageable memory when it returns.
     const bool waits = to.region == nullptr || (!async && !(to.on_device() && from.on_device()));
     std::vector<char> staged;

@@ -11,6 +11,7 @@ namespace cuda_emulator {
 namespace {
 
 thread_local Configuration* configuration = nullptr;
+thread_local Site marked_launch = nullptr;
 Region* dynamic_region = nullptr;
 long long cycles = 0;
 
@@ -118,10 +119,19 @@ Region& make_variable(const char* name, size_t bytes, Element element, Space spa
 
 }  // namespace
 
-Configuration::Configuration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)
-    : grid(grid), block(block), shared_bytes(shared_bytes), stream(stream), outer(configuration) {
+void mark_launch() {
     const Locked locked;
-    site = here();
+    marked_launch = here();
+}
+
+Configuration::Configuration(dim3 grid, dim3 block, size_t shared_bytes,
+                             cudaStream_t stream)
+    : grid(grid),
+      block(block),
+      shared_bytes(shared_bytes),
+      stream(stream),
+      site(marked_launch),
+      outer(configuration) {
     configuration = this;
 }
 
@@ -172,7 +182,7 @@ void launch(const Kernel& kernel) {
             }
             return cudaSuccess;
         },
-        given != nullptr ? given->site : nullptr);
+        given != nullptr ? given->site : caller_site());
 }
 
 void* make_symbol(const char* name, const void* initial, size_t bytes, Element element,

@@ -68,7 +68,7 @@ void check_results_used();
 void check_leaks();
 
 // check_timer.cpp
-void note_work_for_timer();
+void note_copy_for_timer();
 void note_launch_for_timer(const Work& work);
 void note_clock_read();
 void report_suspect_timers();

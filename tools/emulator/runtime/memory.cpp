@@ -94,6 +94,7 @@ Region* allocate(size_t bytes, Space space, Origin origin) {
         delete region;
         return nullptr;
     }
+    prefer_large_pages(region->base, bytes);
     device_bytes += charge;
     live.push_back(region);
     unsealed.push_back(region);
@@ -129,6 +130,12 @@ void release(Region& region, Site site) {
 
 const std::vector<Region*>& live_regions() { return live; }
 size_t device_bytes_in_use() { return device_bytes; }
+
+void prefer_large_pages(void* begin, size_t bytes) {
+    constexpr size_t large_page = size_t{2} << 20;
+    const size_t skip = -address_of(begin) % large_page;
+    if (bytes > largest_sealed) madvise(static_cast<char*>(begin) + skip, (bytes - skip) / large_page * large_page, MADV_HUGEPAGE);
+}
 
 bool in_padding(const Region& region, const void* pointer, size_t bytes) {
     const size_t offset = region.offset(pointer) + padding;

@@ -99,6 +99,9 @@ void release(Region& region, Site site);
 const std::vector<Region*>& live_regions();
 size_t device_bytes_in_use();
 
+// Page faults take most of the time on large arrays, so ask for fewer, larger pages.
+void prefer_large_pages(void* begin, size_t bytes);
+
 // Whether a stray access lands in the mapped padding around a region, and so can go ahead.
 bool in_padding(const Region& region, const void* pointer, size_t bytes);
 

@@ -36,6 +36,7 @@ T* resized(T* array, size_t count) {
     void* grown = array == nullptr ? std::calloc(count, sizeof(T))
                                    : std::realloc(static_cast<void*>(array), count * sizeof(T));
     if (grown == nullptr) out_of_host_memory();
+    if (array == nullptr) prefer_large_pages(grown, count * sizeof(T));
     return static_cast<T*>(grown);
 }
 

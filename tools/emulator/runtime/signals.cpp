@@ -35,7 +35,8 @@ void on_tick(int) {
     // Only the kernel's own code is safe to leave: the runtime may be holding a lock of libc's.
     if (mode != Mode::Kernel) return tick_every(0.001);
     mode = Mode::Runtime;
-    const Site site = place(interrupted_site()).empty() ? running.site : interrupted_site();
+    const Site inside = interrupted_site(__builtin_return_address(0));
+    const Site site = place(inside).empty() ? running.site : inside;
     defer_error({"endless-kernel",
                  site,
                  text("the kernel `%s` was stopped in %s, after %g s in that block",
@@ -61,7 +62,7 @@ void on_crash(int signal, siginfo_t* info, void*) {
     const Locked locked;
     // Library code that a kernel calls, such as printf with %s, has no hook to unseal for it.
     if (region != nullptr && region->sealed && running.launch != nullptr) return unseal(*region);
-    const Site site = interrupted_site();
+    const Site site = interrupted_site(__builtin_return_address(0));
     if (region != nullptr && crashed_in == Mode::Host &&
         (region->freed || !region->host_can_touch())) {
         report_forbidden_host_access(*region, {info->si_addr, 0, Access::Read, nullptr}, site);
@@ -69,7 +70,8 @@ void on_crash(int signal, siginfo_t* info, void*) {
     if (crashed_in == Mode::Host) finish_queued_work();
     report_deferred_errors();
     const std::string who = running.launch != nullptr ? describe_thread() : "the program";
-    error({"crash", site, who + " " + crash_cause(signal), {}});
+    if (signal != SIGABRT || !any_error())
+        error({"crash", site, who + " " + crash_cause(signal), {}});
     stop_program();
 }
 

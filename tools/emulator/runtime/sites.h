@@ -10,10 +10,12 @@ struct CallStack;
 using Site = const CallStack*;
 
 Site here();
+// Where the innermost of the program's own functions was called.
+Site caller_site();
 // The site of one return address that is no longer on the stack.
 Site site_of(const void* return_address);
-// In a signal handler: the interrupted code.
-Site interrupted_site();
+// The code that a signal interrupted, given its handler's return address.
+Site interrupted_site(const void* handler_return);
 
 // "file:line" of the innermost frame that is the program's own, or "" if there is none.
 const std::string& place(Site site);

@@ -96,7 +96,6 @@ Work& enqueue_work(Stream& stream, std::string what, std::function<void(const Wo
     host.advance(0);
     ++stream.queued;
     ++queued_work;
-    note_work_for_timer();
     return queue.emplace_back(Work{&stream, stream.clock, here(), std::move(what), std::move(run)});
 }
 
@@ -126,10 +125,10 @@ void host_wait(const Clock& clock, const char* call, int event) {
 }
 
 bool host_poll(const Clock& clock, const char* call, int event) {
-    static int polls = 0;
-    if (!host.covers(clock)) {
-        if (++polls < 3) return false;
-        polls = 0;
+    for (Work& work : queue) {
+        if (work.clock[work.stream->actor] > clock[work.stream->actor]) continue;
+        if (++work.polls < 3) return false;
+        break;
     }
     host_wait(clock, call, event);
     return true;

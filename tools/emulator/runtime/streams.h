@@ -41,6 +41,7 @@ struct Work {
     Site site;
     std::string what;  // "the kernel `add`", "the copy".
     std::function<void(const Work&)> run;
+    int polls = 0;
 };
 
 Stream& create_stream(bool blocking);

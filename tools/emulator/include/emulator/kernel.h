@@ -28,9 +28,14 @@ void __nanosleep(unsigned nanoseconds);
 
 namespace cuda_emulator {
 
+struct CallStack;
+// Notes the line where a launch begins. g++ places a constructor's call where it ends.
+void mark_launch();
+
 // `k<<<g, b>>>(x)` becomes `(Configuration(g, b), k(x))`. The kernel's body picks it up.
 struct Configuration {
-    Configuration(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = nullptr);
+    Configuration(dim3 grid, dim3 block, size_t shared_bytes = 0,
+                  cudaStream_t stream = nullptr);
     Configuration(const Configuration&) = delete;
     Configuration& operator=(const Configuration&) = delete;
     ~Configuration();
@@ -38,7 +43,7 @@ struct Configuration {
     dim3 grid, block;
     size_t shared_bytes;
     cudaStream_t stream;
-    const struct CallStack* site;
+    const CallStack* site;
     Configuration* outer;
     bool used = false;
 };
@@ -84,13 +89,15 @@ void* make_shared(const char* name, size_t bytes, Element element);
 void* dynamic_shared(const char* name, Element element);
 
 // A __device__, __constant__ or __managed__ variable becomes a reference to emulated memory.
-template <class T>
-T& symbol(const char* name, T& initial, bool managed) {
-    return *static_cast<T*>(
-        make_symbol(name, (const void*)&initial, sizeof(T), element_of<T>(), managed));
+// Each declaration passes a type of its own, and so gets its own memory.
+template <class T, class Declaration>
+CUDA_EMULATOR_UNCHECKED T& symbol(const char* name, T& initial, bool managed, Declaration) {
+    static void* memory = nullptr;
+    if (memory == nullptr) memory = make_symbol(name, (const void*)&initial, sizeof(T), element_of<T>(), managed);
+    return *static_cast<T*>(memory);
 }
 
-// So does a __shared__ one. Each declaration passes a type of its own, and so gets its own memory.
+// So does a __shared__ one.
 template <class T, class Declaration>
 CUDA_EMULATOR_UNCHECKED T& shared(const char* name, Declaration) {
     if constexpr (std::is_unbounded_array_v<T>) {

@@ -1,0 +1,56 @@
+// Questions for the runtime at its edges. The same sources run on the emulator and on a GPU, and
+// every expected answer is the one that CUDA 13 gives on a GPU.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <doctest/doctest.h>
+
+#include <vector>
+
+constexpr size_t count = 256, bytes = count * sizeof(int);
+
+// One array of each kind, and no error left over from the test before.
+struct Arrays {
+    int* device = nullptr;
+    int* other_device = nullptr;
+    int* pinned = nullptr;
+    std::vector<int> pageable = std::vector<int>(count, 7);
+    int* host = pageable.data();
+
+    Arrays() {
+        cudaGetLastError();
+        REQUIRE(cudaMalloc(&device, bytes) == cudaSuccess);
+        REQUIRE(cudaMalloc(&other_device, bytes) == cudaSuccess);
+        REQUIRE(cudaMallocHost(&pinned, bytes) == cudaSuccess);
+        REQUIRE(cudaMemset(device, 0, bytes) == cudaSuccess);
+        REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    }
+    Arrays(const Arrays&) = delete;
+    Arrays& operator=(const Arrays&) = delete;
+    ~Arrays() {
+        cudaFree(device);
+        cudaFree(other_device);
+        cudaFreeHost(pinned);
+    }
+
+    int first_on_device() const {
+        int value = -1;
+        cudaMemcpy(&value, device, sizeof value, cudaMemcpyDeviceToHost);
+        return value;
+    }
+};
+
+// Stores a value after about a tenth of a second, so that on a GPU too the host runs ahead of it.
+static __global__ void store_late(int* to, int value) {
+    const long long start = clock64();
+    while (clock64() - start < 200'000'000) {
+    }
+    *to = value;
+}
+
+static __global__ void store(int* to, int value) {
+    if (threadIdx.x + threadIdx.y + threadIdx.z + blockIdx.x + blockIdx.y + blockIdx.z == 0) *to = value;
+}
+
+// CUDA 12 calls a bad launch shape a bad configuration.
+constexpr cudaError_t bad_shape = CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
