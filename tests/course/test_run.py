@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import Case, course
+from support import Case, copy_checkout, course
 
 from course import gpu
 from course.lessons import all_lessons
@@ -99,4 +99,5 @@ class Files(Case):
     def test_on_the_gpu(self):
         self.save(encoding="gbk", header_encoding="utf-16")
         self.assertEqual(self.run_file("--backend", "gpu", "--", "x", nvcc=None).stdout, "7 x\n")
-        self.expect(course("run", "2", "--backend", "gpu"), 0)
+        self.expect(course("run", "2", root=copy_checkout(self.scratch / "a copy")), 0, "ok")
+        self.assertTrue((self.scratch / "a copy/.course/build/lessons/02-many-blocks.gpu").exists())

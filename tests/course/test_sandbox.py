@@ -79,6 +79,10 @@ class WithoutBubblewrap(Case):
         self.assertEqual(self.shell("./forks", Limits(20, 60)).limit, "processes")
         self.assertEqual(running_in(self.scratch), [])
         # With the supervisor looking away, the kernel's own limit holds, for root too.
+        user = 49_999 if os.geteuid() == 0 else None
+        trial = ["prlimit", "--nproc=1", "timeout", "9", "true"]
+        if subprocess.run(trial, user=user, capture_output=True, check=False).returncode == 0:
+            self.skipTest("this kernel does not limit processes")
         unwatched = mock.patch("course.sandbox.asdict", lambda x: dict.fromkeys(vars(x), 1e12))
         with unwatched:
             self.assertIn(int(self.shell("./forks").stdout), range(100, 350))

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import stat
 import zipfile
 from unittest import mock
@@ -113,7 +114,23 @@ class Finding(Case):
         self.assert_clean(self.submissions(under("submissions/ana", CLEAN)), "ana")
         self.assert_clean(self.submissions({"ana.zip": zipped(CLEAN)}), "ana")
         self.assert_clean(self.submissions(under("ana", self.pair("1/e.cu", "2/e.cu"))), "ana")
+        slugs = self.pair("ana/Single Block/exercise.cu", "ana/many_blocks/exercise.cu")
+        self.assert_clean(self.submissions(slugs), "ana")
         self.assert_clean(self.submissions(CLEAN), "week 3")
+
+    def test_a_folder_dropped_among_the_students_changes_none_of_them(self):
+        self.assert_clean(self.submissions(CLEAN | under("ana", CLEAN)), "ana", "lessons")
+
+    def test_no_damage_to_a_zip_raises_an_error(self):
+        generator = random.Random(1)
+        self.write("class/good.zip", zipped(CLEAN))
+        for _ in range(300):
+            data = bytearray(zipped(CLEAN))
+            for _ in range(generator.randint(1, 6)):
+                data[generator.randrange(len(data))] = generator.choice([0, 255, 1, 46, 128])
+            self.write("class/bad.zip", bytes(data))
+            bad = self.sort(self.scratch / "class")["bad"]
+            self.assertEqual({*bad.answers, *bad.absent}, {ONE, TWO})
 
     def test_names_in_windows_code_pages(self):
         cases = (("王芳", "gbk"), ("刘喆", "gbk"), ("Müller", "cp437"), ("José", "cp437"))

@@ -81,8 +81,8 @@ def decode_name(raw: bytes) -> str:
 
 def tidy(name: str) -> str:
     """One spelling for accents, and no control characters."""
-    name = unicodedata.normalize("NFC", name)
-    return "".join("?" if unicodedata.category(one) == "Cc" else one for one in name)
+    name = unicodedata.normalize("NFC", name[:255])
+    return "".join("?" if unicodedata.category(one) in ("Cc", "Cs") else one for one in name)
 
 
 def is_junk(name: str) -> bool:
@@ -131,7 +131,9 @@ def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
     parts = tuple(tidy(name) for name in names if name not in ("", "."))
     if not parts or any(is_junk(part) and part != ".." for part in parts):
         return None
-    if ".." in parts or info.filename.startswith("/"):
+    if names[0] == "":
+        parts = (f"/{parts[0]}", *parts[1:])
+    if ".." in parts or names[0] == "":
         return Entry(parts, problem="has a path that leaves the zip, and is not used")
     if stat.S_ISLNK(info.external_attr >> 16):
         return Entry(parts, problem="is a link, which is not followed")

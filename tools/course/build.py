@@ -154,7 +154,8 @@ def build(targets: Sequence[str], *, cuda: bool | None = None, tests: bool = Fal
         if current is None or any(current.get(name) != value for name, value in wanted.items()):
             configure(wanted, afresh=current is None)
         status, output = run_ninja(targets, lock)
-        if status != 0 and "ninja: error:" in output:  # The folder is at fault, not a source.
+        if status != 0 and re.search("ninja: error: (?!unknown target)", output):
+            # The folder is at fault, not a source.
             configure(wanted, afresh=True)
             status, output = run_ninja(targets, lock)
         if cuda:

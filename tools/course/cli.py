@@ -24,6 +24,9 @@ COMMANDS = {
     "bench": ("bench", "Race the lessons against libraries, the CPU and the limits, on a GPU"),
     "chart": ("charts", "Draw charts from the benchmark's CSV"),
     "submit": ("submit", "Pack your exercises into one zip for your teacher"),
+    "handout": ("handout", "Write a copy of the course for students, with no solutions"),
+    "grade": ("grade", "Grade a class's submissions"),
+    "gradescope": ("gradescope", "Build an autograder for Gradescope"),
 }
 
 

@@ -1,5 +1,6 @@
 """The lessons in the order of lessons/order.txt, and the ways to name them."""
 
+import argparse
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,10 @@ class Lesson:
     def tests(self) -> Path:
         return ROOT / "tests" / self.name
 
+    @property
+    def starter(self) -> Path:
+        return self.tests / "starter.cu"
+
 
 def all_lessons() -> list[Lesson]:
     """The lessons that have a program."""
@@ -41,10 +46,10 @@ def all_lessons() -> list[Lesson]:
 
 
 def all_exercises() -> list[Lesson]:
-    """The lessons that have an exercise, then any other folder of lessons/ that has one."""
+    """The lessons that have an exercise, then those that a teacher added with their checks."""
     listed = [lesson for lesson in all_lessons() if lesson.exercise.exists()]
     found = [Lesson(file.parent.name) for file in sorted(ROOT.glob("lessons/*/exercise.cu"))]
-    return listed + [lesson for lesson in found if lesson not in listed]
+    return listed + [lesson for lesson in found if lesson not in listed and lesson.tests.is_dir()]
 
 
 def find_lesson(text: str, among: list[Lesson] | None = None) -> Lesson:
@@ -61,6 +66,10 @@ def find_lesson(text: str, among: list[Lesson] | None = None) -> Lesson:
             return lesson
     names = "".join(f"\n  {lesson.name}" for lesson in known)
     raise UsageError(f"there is no lesson '{text}'. The lessons:{names}")
+
+
+def add_lessons_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lessons", help="such as 1-6 or 1,3,5-7 (default: all)")
 
 
 def select_exercises(text: str | None) -> list[Lesson]:

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -10,12 +11,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from course.console import say
 from course.submissions import Submission
 from course.system import write_atomically
 
 POINTS = 100  # For one exercise.
 FEEDBACK_HEADING = "Feedback for "
 MOST_COMMON = 15
+STATE = ".progress"  # In the output folder.
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Mark:
     points: int
     feedback: str
     mistakes: Sequence[str] = ()  # Short, and the same for every student who makes one.
+    is_final: bool = True  # False if the grader itself failed.
 
 
 @dataclass(frozen=True)
@@ -81,11 +85,13 @@ def feedback(result: Graded, lessons: Sequence[str]) -> str:
 def attention(results: Sequence[Graded]) -> list[str]:
     """Everything that was missing, ambiguous or unreadable."""
     lines = []
-    for submission in (result.submission for result in results):
+    for result in results:
+        submission = result.submission
         reasons: dict[str, list[str]] = {}
         for lesson, reason in submission.absent.items():
             reasons.setdefault(reason, []).append(lesson)
         own = [f"{', '.join(lessons)}: {reason}" for reason, lessons in reasons.items()]
+        own += [f"{name}: {one.feedback}" for name, one in result.marks.items() if not one.is_final]
         lines += [f"{submission.student}: {line}" for line in submission.notes + own]
     return lines
 
@@ -128,6 +134,16 @@ def file_names(students: Sequence[str]) -> list[str]:
     return names
 
 
+def set_edited_table_aside(out: Path, new: bytes) -> None:
+    """A teacher may have corrected grades.csv by hand since it was written."""
+    table, written = out / "grades.csv", out / STATE / "grades.csv"
+    unedited = (new, written.read_bytes() if written.exists() else new)
+    if table.exists() and table.read_bytes() not in unedited:
+        names = (out / f"grades.edited-{number}.csv" for number in itertools.count(1))
+        kept = table.rename(next(name for name in names if not name.exists()))
+        say(f"grades.csv had been edited, and is kept as {kept.name}")
+
+
 def write_reports(
     out: Path, results: Sequence[Graded], lessons: Sequence[str], notes: Sequence[str]
 ) -> None:
@@ -138,4 +154,7 @@ def write_reports(
     for name, result in zip(names, results, strict=True):
         write_atomically(out / "feedback" / name, feedback(result, lessons).encode())
     write_atomically(out / "summary.md", summary(results, lessons, notes).encode())
-    write_atomically(out / "grades.csv", grades_csv(results, lessons))
+    table = grades_csv(results, lessons)
+    set_edited_table_aside(out, table)
+    for folder in (out, out / STATE):
+        write_atomically(folder / "grades.csv", table)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from course.archives import Entry, Unreadable, Unzipper, list_folder, list_zip, tidy
 from course.console import UsageError
+from course.lessons import Lesson
 
 # How learning platforms rename a student's file or folder.
 PLATFORM_NAMES = [
@@ -25,6 +26,8 @@ PLATFORM_NAMES = [
 ]
 SOURCE_SUFFIX = re.compile(r"(\.(cu|cpp|c))(\.(cu|txt))*$|(?<=exercise)\.txt$", re.IGNORECASE)
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|rar|7z|tar|tgz|tar\.\w+)$", re.IGNORECASE)
+EXERCISE_NAME = re.compile(r"exc?erci[sc]e", re.IGNORECASE)
+COURSEWORK = r"(lesson|ex|lab|hw)?[ _-]*\d\d?(?!\d)|exercise|(lessons|tests|build|submission.zip)$"
 WRAPPER = re.compile(r"submissions?|class|students|downloads?", re.IGNORECASE)
 
 
@@ -53,20 +56,25 @@ def is_work(entry: Entry) -> bool:
     return not is_file or bool(SOURCE_SUFFIX.search(name) or ARCHIVE_SUFFIX.search(name))
 
 
+def people(entries: list[Entry], lessons: Collection[str]) -> set[str]:
+    """The names at the top that hold an exercise or a zip, and are not named for coursework."""
+    slugs = [re.sub(r"\W", ".?", Lesson(lesson).slug) for lesson in lessons]
+    coursework = re.compile("|".join([COURSEWORK, *slugs]), re.IGNORECASE)
+    return {
+        entry.parts[0]
+        for entry in entries
+        if (entry.is_zip or EXERCISE_NAME.search(entry.parts[-1]))
+        and not coursework.match(entry.parts[0])
+    }
+
+
 def is_one_submission(entries: list[Entry], lessons: Collection[str]) -> bool:
     own = {"lessons", *(lesson.lower() for lesson in lessons)}
-    return any(name.lower() in own for name in top_names(entries))
+    return any(name.lower() in own for name in top_names(entries)) and not people(entries, lessons)
 
 
 def is_a_class(entries: list[Entry], lessons: Collection[str]) -> bool:
-    names = top_names(entries)
-    if any(map(platform_name, names)):
-        return True
-    coursework = re.compile(
-        r"(lesson|exercise|ex|lab|hw)?[ _-]*\d\d?\b.*|exercise.*", re.IGNORECASE
-    )
-    people = [name for name in names if not coursework.fullmatch(name)]
-    return len(people) > 1 and not is_one_submission(entries, lessons)
+    return any(map(platform_name, top_names(entries))) or len(people(entries, lessons)) > 1
 
 
 def unwrap(entries: list[Entry], lessons: Collection[str], unzipper: Unzipper) -> list[Entry]:
@@ -125,8 +133,9 @@ def find_students(
 ) -> tuple[list[Student], list[str]]:
     """Returns the students by name, and notes on what belongs to none of them."""
     entries = list_class(path, skip, stack)
-    notes = [f"{entry.path} {entry.problem}" for entry in entries if entry.parts[0] == ".."]
-    entries = [entry for entry in entries if entry.parts[0] != ".."]
+    outside = ("../", "/")
+    notes = [f"{entry.path} {entry.problem}" for entry in entries if entry.path.startswith(outside)]
+    entries = [entry for entry in entries if not entry.path.startswith(outside)]
     entries = unwrap(entries, lessons, Unzipper(stack))
     if is_one_submission(entries, lessons):
         return [Student(tidy(ARCHIVE_SUFFIX.sub("", path.resolve().name)), entries)], notes

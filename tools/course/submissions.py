@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from course.archives import Entry, Unreadable, Unzipper
 from course.encoding import decode
 from course.lessons import Lesson
-from course.roster import ARCHIVE_SUFFIX, SOURCE_SUFFIX
+from course.roster import ARCHIVE_SUFFIX, EXERCISE_NAME, SOURCE_SUFFIX
 
 MAX_SOURCE_BYTES = 256 * 1024
 MAX_SOURCES = 200
 MAX_NOTES = 20
-EXERCISE_NAME = re.compile(r"exc?erci[sc]e", re.IGNORECASE)
 # The course's own sources, which come along with a whole checkout.
 COURSE_FOLDERS = {"common", "docs", "tests", "tools", "meson-private"}
 COURSE_FILES = re.compile(r"(main|test|starter|solution)\b", re.IGNORECASE)
@@ -49,7 +48,7 @@ def features(text: str) -> set[tuple[str, int]]:
 
 
 def words(name: str) -> str:
-    """ "03_Grid Stride (1).cu" becomes " 03 grid stride 1 cu "."""
+    """Turns `03_Grid Stride (1).cu` into ` 03 grid stride 1 cu `."""
     plain = unicodedata.normalize("NFKC", name).lower()
     return f" {' '.join(re.findall(r'[a-z]+|[0-9]+', plain))} "
 
@@ -90,7 +89,9 @@ class Sorter:
     def place(self, parts: tuple[str, ...], answer: Answer) -> str | None:
         if not answer.well_named:  # A scratch file beside an exercise is not an answer to it.
             return self.by_name(parts[-1:]) or self.by_content(answer.text)
-        only = self.graded[0] if len(self.graded) == 1 else None
+        # With one exercise set, a file with no other sign is for it, unless it is in a checkout.
+        in_checkout = "lessons" in parts[-3:-2]
+        only = self.graded[0] if len(self.graded) == 1 and not in_checkout else None
         return (
             self.by_name(parts[-2:])
             or self.by_content(answer.text)

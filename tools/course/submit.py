@@ -4,20 +4,25 @@ import argparse
 from pathlib import Path
 
 from course.archives import write_zip
-from course.lessons import select_exercises
+from course.encoding import read_text
+from course.lessons import add_lessons_option, select_exercises
 from course.paths import ROOT
+from course.submissions import same_but_for_spacing
 
 COMMENT = b"CUDA Step by Step submission, format 1"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE.zip", default="submission.zip")
-    parser.add_argument("--lessons", help="such as 1-6 or 1,3,5 (default: all)")
+    add_lessons_option(parser)
 
 
 def main(args: argparse.Namespace) -> int:
     lessons = select_exercises(args.lessons)
     files = {str(one.exercise.relative_to(ROOT)): one.exercise.read_bytes() for one in lessons}
     write_zip(args.file, files, COMMENT)
-    print(f"Packed {len(files)} exercises into {args.file.absolute()}")
+    for lesson in lessons:
+        untouched = same_but_for_spacing(read_text(lesson.exercise), read_text(lesson.starter))
+        print(f"  {lesson.name}{' (not started)' if untouched else ''}")
+    print(f"Packed into {args.file.absolute()}")
     return 0

@@ -15,7 +15,9 @@ Command = Sequence[str | Path]
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0))
+    """How many jobs to run at once."""
+    chosen = os.environ.get("COURSE_JOBS", "")
+    return max(1, int(chosen)) if chosen.isdecimal() else len(os.sched_getaffinity(0))
 
 
 def capture(

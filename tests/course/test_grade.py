@@ -1,0 +1,117 @@
+"""./course grade, from a class's zip to its reports. Runaways here also end by themselves."""
+
+import csv
+import os
+import signal
+import subprocess
+import sys
+
+from support import Case, course, zipped
+
+from course.lessons import Lesson
+from course.paths import ROOT
+
+LESSON = Lesson("02-many-blocks")
+FILE = f"lessons/{LESSON.name}/exercise.cu"
+SOLUTION = (LESSON.tests / "solution.cu").read_text()
+LAUNCH = "saxpy<<<blocks, threads>>>(a, x, y, n);"
+HEADERS = "#include <unistd.h>\n#include <cstdio>\n#include <cstdlib>\n#include <cstring>\n"
+
+
+def instead_of_launching(code):
+    assert LAUNCH in SOLUTION
+    return HEADERS + SOLUTION.replace(LAUNCH, code)
+
+
+# Student: (file, what the feedback says). None of them earns a point.
+WORTHLESS = {
+    "starter": (LESSON.starter.read_text().replace("\n", "\r\n"), "untouched starter"),
+    "only a comment": (LESSON.starter.read_text() + "// no time\n", "FAIL"),
+    "no compile": (instead_of_launching("undeclared();"), "does not compile"),
+    "crash": (instead_of_launching("std::abort();"), "FAIL"),
+    "loop": (instead_of_launching("for (volatile long i = 0; i < 1e11;) i = i + 1;"), "not finish"),
+    "flood": (instead_of_launching('for (int i = 1e7; i--;) puts("flood");'), "printed more"),
+    "hog": (
+        instead_of_launching("for (int i = 100; i--;) memset(malloc(1 << 24), 1, 1 << 24);"),
+        "MiB of memory",
+    ),
+    "forks": (
+        instead_of_launching("for (int i = 100; i-- && fork() > 0;) {} sleep(5); _exit(0);"),
+        "processes",
+    ),
+    "endless compile": ('#include "/dev/zero"\n', "FAIL"),
+    "early exit": (instead_of_launching('puts("pass passed ok"); exit(0);'), "ended the program"),
+    "includer": (f'#include "{LESSON.tests / "solution.cu"}"\n', "includes a solution"),
+}
+
+
+class Grade(Case):
+    def words(self, submissions):
+        return ["grade", submissions, "--out", self.scratch / "out", "--lessons", "2"]
+
+    def totals(self):
+        with (self.scratch / "out/grades.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        self.assertEqual(list(rows[0]), ["student", LESSON.name, "total"])
+        return {row["student"]: int(row["total"]) for row in rows}
+
+    def feedback(self, student):
+        return (self.scratch / "out/feedback" / f"{student}.txt").read_text(encoding="utf-8")
+
+    def test_a_whole_class(self):
+        files = {f"{student}/{FILE}": text for student, (text, _) in WORTHLESS.items()}
+        files |= {
+            f"=SUM(A1)/{FILE}": SOLUTION,
+            "王芳.zip": zipped({"Exercise (1).cu.txt": ("// 乗\n" + SOLUTION).encode("gbk")}),
+            f"no guard/{FILE}": SOLUTION.replace("if (i < n) ", ""),
+            f"no guard/tests/{LESSON.name}/check.cu": "// A student's own checks are not used.",
+            f"no guard/tests/{LESSON.name}/solution.cu": SOLUTION,
+            "corrupt.zip": "not a zip",
+        }
+        done = course(*self.words(self.write("class.zip", zipped(files))))
+        self.expect(done, 0, "corrupt: corrupt.zip is not a readable zip", "Grading")
+        expected = {"'=SUM(A1)": 100, "王芳": 100, "corrupt": 0}
+        totals = self.totals()
+        self.assertIn(totals.pop("no guard"), range(1, 100))
+        self.assertEqual(totals, dict.fromkeys(WORTHLESS, 0) | expected)
+        for student, (_, explanation) in WORTHLESS.items():
+            self.assertIn(explanation, self.feedback(student), student)
+        self.assertRegex(self.feedback("no guard"), r"exercise.cu:11: error: .*\[out-of-bounds\]")
+        summary = (self.scratch / "out/summary.md").read_text(encoding="utf-8")
+        self.assertIn(f"| 1 | {LESSON.name} | out-of-bounds |", summary)
+
+    def test_an_interrupted_run_goes_on_without_repeating_work(self):
+        for number in range(4):
+            self.write(f"class/{number}x/{FILE}", f"{SOLUTION}// {number}\n")
+        words = self.words(self.scratch / "class")
+        with subprocess.Popen(
+            [sys.executable, ROOT / "course", *words],
+            env=os.environ | {"COURSE_JOBS": "1"},
+            stderr=subprocess.PIPE,
+        ) as process:
+            self.assertTrue(any(line.startswith(b"Grading") for line in process.stderr))
+            process.send_signal(signal.SIGINT)
+            self.assertIn(b"interrupted", process.stderr.read())
+        finished = {file: file.stat().st_mtime_ns for file in self.scratch.glob("out/.*/*.json")}
+        self.assertIn(len(finished), range(3, 6))  # The starter and the solution are two of them.
+        self.expect(course(*words), 0, "were graded before")
+        self.assertEqual(list(self.totals().values()), [100] * 4)
+        self.assertEqual({file: file.stat().st_mtime_ns for file in finished}, finished)
+
+        # A changed file is graded again, a table edited by hand is kept, and no sandbox is said.
+        self.write(f"class/0x/{FILE}", SOLUTION.replace(" + y[i];", ";"))
+        self.write("out/grades.csv", "corrected by hand")
+        bwrap = self.script("bin/bwrap", "exit 1")
+        done = course(*words, PATH=f"{bwrap.parent}:{os.environ['PATH']}")
+        self.expect(done, 0, "3 of 4 different files", "warning: bubblewrap", "no sandbox")
+        self.assertEqual(list(self.totals().values()), [0, 100, 100, 100])
+        self.assertEqual(
+            (self.scratch / "out/grades.edited-1.csv").read_text(), "corrected by hand"
+        )
+
+    def test_wrong_usage(self):
+        self.expect(course(*self.words(self.scratch / "absent")), 2, "no folder or zip")
+        self.expect(course(*self.words(self.scratch)), 1, "holds no student")
+        self.expect(course(*self.words(self.scratch)[:-1], "2-1"), 2, "backwards")
+        self.expect(course(*self.words(self.scratch)[:-1], "1-99"), 2, "no lesson '99'")
+        self.assertFalse((self.scratch / "out").exists())
