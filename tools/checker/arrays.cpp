@@ -9,8 +9,10 @@
 namespace checker {
 namespace {
 
-// Nothing watches the edges of ordinary host memory, so it gets a margin of poison on each side.
+// Nothing watches the edges of ordinary host memory, so it gets a margin on each side. That holds
+// a number, since arithmetic on a NaN could leave it unchanged.
 constexpr size_t margin = 8192;
+constexpr float margin_value = -1.2345e30F;
 // A NaN that no arithmetic on numbers makes.
 constexpr std::uint32_t poison_bits = 0x7fc5a5a5;
 
@@ -59,7 +61,7 @@ Array::Array(const char* name, Memory memory, std::vector<float> values, size_t 
       initial(std::move(values)),
       before(offset + (memory == Memory::Pageable ? margin : 0)),
       after(memory == Memory::Pageable ? margin : 0) {
-    std::vector<float> all(before + initial.size() + after, poison());
+    std::vector<float> all(before + initial.size() + after, margin_value);
     std::copy(initial.begin(), initial.end(), all.data() + before);
     if (memory == Memory::Pageable) base = new float[all.size()];
     if (memory == Memory::Pinned) require(cudaMallocHost(&base, all.size() * sizeof(float)));
@@ -81,7 +83,7 @@ std::vector<float> Array::read() const {
     std::vector<float> all(before + initial.size() + after);
     transfer(all.data(), base, all.size(), memory);
     for (size_t i = 0; i < all.size(); i++) {
-        if ((i >= before && i < before + initial.size()) || is_poison(all[i])) continue;
+        if ((i >= before && i < before + initial.size()) || all[i] == margin_value) continue;
         fail("out-of-bounds", "%s[%td] was written, but the last element is %s[%zu].", name,
              static_cast<std::ptrdiff_t>(i - before), name, initial.size() - 1);
     }
@@ -125,7 +127,7 @@ void expect_values(const Array& array, const std::vector<double>& expected, doub
                                       : ": it has not changed";
     fail(untouched ? "unwritten" : "wrong-value",
          "%s[%zu] is %.7g, but should be %.7g%s. Wrong elements: %zu of %zu.", array.name, first,
-         actual[first], expected[first], remark, wrong, actual.size());
+         actual[first], expected[first] + 0.0, remark, wrong, actual.size());
 }
 
 }  // namespace checker

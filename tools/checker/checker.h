@@ -32,6 +32,9 @@ struct Check {
 // counted. The rest is a printf format that explains it to the learner.
 [[noreturn, gnu::format(printf, 2, 3)]] void fail(const char* mistake, const char* format, ...);
 
+// Tells the learner more about the case in hand, should it fail: mention("step = %d", step).
+[[gnu::format(printf, 1, 2)]] void mention(const char* format, ...);
+
 // Random, but the same for the same seed and size.
 float random_float();
 
@@ -97,6 +100,7 @@ struct Window {
     size_t start, stop;  // Indices of steps.
     double ms;           // What the learner's code was told.
     bool by_events;
+    bool asked;  // cudaEventElapsedTime was called on this very pair.
 };
 
 // What the learner's code did, in the order in which it was issued. Empty on a GPU.

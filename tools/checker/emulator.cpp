@@ -1,6 +1,7 @@
 // The emulator's side of the checker: turns its trace into the one that checks read.
 #include <algorithm>
-#include <cmath>
+#include <set>
+#include <utility>
 
 #include "emulator/trace.h"
 #include "harness.h"
@@ -78,14 +79,18 @@ struct Moment {
 };
 constexpr size_t host_origin = ~size_t{0};
 
-void link_events(std::vector<Moment>& moments, const emulator::Step& elapsed) {
+using Pairs = std::set<std::pair<size_t, size_t>>;
+
+void link_events(std::vector<Moment>& moments, Pairs& asked, const emulator::Step& elapsed) {
     const auto latest = [&](int event) {
         return std::find_if(moments.rbegin(), moments.rend(), [&](const Moment& moment) {
             return moment.origin != host_origin && recorded[moment.step].event == event;
         });
     };
     const auto start = latest(elapsed.start_event), stop = latest(elapsed.event);
-    if (start == moments.rend() || stop == moments.rend() || start->origin == stop->origin) return;
+    if (start == moments.rend() || stop == moments.rend()) return;
+    asked.emplace(start->step, stop->step);
+    if (start->origin == stop->origin) return;
     const size_t old_origin = stop->origin;
     const double shift = start->ms + elapsed.milliseconds - stop->ms;
     for (Moment& moment : moments) {
@@ -95,11 +100,12 @@ void link_events(std::vector<Moment>& moments, const emulator::Step& elapsed) {
 
 std::vector<Window> find_windows() {
     std::vector<Moment> moments;
+    Pairs asked;
     size_t reading = 0;
     watched_by_step.assign(recorded.size(), 0);
     for (size_t i = 0; i < recorded.size() && moments.size() < most_timed_steps; i++) {
         if (recorded[i].action == Action::Record) moments.push_back({i, i, 0});
-        if (recorded[i].action == Action::Elapsed) link_events(moments, recorded[i]);
+        if (recorded[i].action == Action::Elapsed) link_events(moments, asked, recorded[i]);
         if (recorded[i].action != Action::ClockRead || reading == readings.size()) continue;
         watched_by_step[i] = readings[reading].watched;
         moments.push_back({i, host_origin, readings[reading++].ms});
@@ -109,7 +115,7 @@ std::vector<Window> find_windows() {
         for (const Moment& start : moments) {
             if (start.step >= stop.step || start.origin != stop.origin) continue;
             windows.push_back(
-                {start.step, stop.step, stop.ms - start.ms, start.origin != host_origin});
+                {start.step, stop.step, stop.ms - start.ms, start.origin != host_origin, asked.contains({start.step, stop.step})});
         }
     }
     return windows;

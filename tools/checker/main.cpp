@@ -51,8 +51,8 @@ void restart_time_limit() {
 }
 
 // Runs before any constructor, so before any of the learner's code.
-void prepare(int, char**, char**) {
-    const int file = open("ticket", O_RDONLY);
+void prepare(int argc, char**, char**) {
+    const int file = argc == 3 ? open("ticket", O_RDONLY) : -1;
     if (file >= 0 && read(file, ticket, sizeof ticket - 1) > 0) {
         close(file);
         unlink("ticket");
@@ -69,11 +69,16 @@ void prepare(int, char**, char**) {
     _exit(status);
 }
 
+// Not straight after the learner's code, so that a check can first name a wrong element.
+void stop_at_diagnosed_error() {
+    if (any_error_diagnosed()) fail("diagnosed", "The emulator found a mistake.");
+}
+
 void run(const Entry& entry, size_t n, std::uint64_t seed) {
     dprintf(report, "size %zu\n", n);
     seed_inputs(scramble(seed) + n);
     entry.body(n);
-    if (any_error_diagnosed()) fail("diagnosed", "The emulator found a mistake.");
+    stop_at_diagnosed_error();
 }
 
 [[noreturn]] void judge(const Entry& entry, std::uint64_t seed) {
@@ -105,6 +110,16 @@ void fail(const char* mistake, const char* format, ...) {
     va_end(arguments);
     dprintf(report, "failed %s %s", mistake, text);
     leave();
+}
+
+void mention(const char* format, ...) {
+    stop_at_diagnosed_error();
+    va_list arguments;
+    va_start(arguments, format);
+    dprintf(report, "case ");
+    vdprintf(report, format, arguments);
+    dprintf(report, "\n");
+    va_end(arguments);
 }
 
 Trace call(void (*code)(const void*), const void* context) {

@@ -21,8 +21,11 @@ from pathlib import Path
 from typing import Protocol
 
 from course import explaining
-from course.encoding import decode
-from course.harness import EMULATOR_PARTS, OBJECTS, Check, Harness, emulator_driver, nvcc
+from course.console import CourseError
+from course.encoding import decode, line_directive
+from course.exercises import read_exercise
+from course.harness import EMULATOR_PARTS, OBJECTS, Check, Harness, emulator_driver, nvcc, prepare
+from course.lessons import Lesson
 from course.paths import EMULATOR_DRIVER, ROOT
 from course.programs import dependencies
 from course.sandbox import MIB, Limits, Outcome
@@ -36,7 +39,7 @@ RUN_LIMITS = Limits(cpu_seconds=20, wall_seconds=30)
 GPU_LIMITS = Limits(cpu_seconds=90, wall_seconds=120, memory=8192 * MIB)
 WAITING_LEARNER_SECONDS = 8
 RUN_VARIABLES = {
-    "CUDA_EMULATOR_TIMEOUT": "0.5",
+    "CUDA_EMULATOR_TIMEOUT": "1",
     "CUDA_EMULATOR_MEMORY_MIB": "256",
     "OMP_NUM_THREADS": "4",
     "OMP_WAIT_POLICY": "passive",
@@ -160,3 +163,15 @@ def check_file(
             for result in results
         )
     )
+
+
+def single_call(lesson: Lesson, n: int, folder: Path) -> list[str]:
+    """Builds the learner's file in `folder`, and returns a command that calls it once, at size n.
+
+    The command judges nothing. Its trace holds that call alone, and it exits 1 after an error.
+    """
+    (harness,) = prepare([lesson])
+    source = line_directive(lesson.exercise) + decode(read_exercise(lesson)).encode()
+    if failure := compile_exercise(harness, source, folder.resolve()):
+        raise CourseError(failure[1])
+    return [str(folder.resolve() / "program"), harness.checks[0].title, "1", str(n)]

@@ -18,6 +18,11 @@ from course.console import CourseError, UsageError, say
 # Command: (module, summary), in the order that --help shows.
 COMMANDS = {
     "run": ("run", "Build and run one lesson, any FILE.cu, or all lessons in order"),
+    "list": ("listing", "Show the lessons, and which exercises you have solved"),
+    "check": ("check", "Check one exercise; by default the first that is not solved"),
+    "watch": ("watch", "Check an exercise each time you save it, and move on when it is right"),
+    "hint": ("hint", "Reveal one more hint for an exercise"),
+    "reset": ("reset", "Restore an exercise's starter, and keep your version in a backup"),
     "diff": ("diff", "Show what a lesson changes in the source of the one before"),
     "test": ("test", "Build and run every test"),
     "doctor": ("doctor", "Check the compiler, toolkit, driver and GPU, and give remedies"),

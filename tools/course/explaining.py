@@ -59,6 +59,7 @@ def run_failure(name: str, report: str, outcome: Outcome, limits: Limits) -> Res
     sizes = re.findall(r"^size (\d{1,18})$", report, re.MULTILINE)
     said = re.search(r"^failed ([a-z0-9-]{1,30}) (.*)", report, re.MULTILINE | re.DOTALL)
     stderr = "".join(line[:1000] + "\n" for line in outcome.stderr.split("\n")[:200])
+    stderr = re.sub(r"; [^;\n]*CUDA_EMULATOR_TIMEOUT.*", "", stderr)  # A check sets that itself.
     diagnoses = list(DIAGNOSIS.finditer(stderr))
     errors = [found for found in diagnoses if found["level"] == "error"]
     printed = shortened(outcome.stdout, 5)
@@ -88,6 +89,8 @@ def run_failure(name: str, report: str, outcome: Outcome, limits: Limits) -> Res
         parts = [text]
 
     size = int(sizes[-1]) if sizes else 0
-    lines = [f"With n = {size}:"] if sizes else []
+    cases = re.findall(r"^case (.{1,200})$", re.split(r"(?m)^size ", report)[-1], re.MULTILINE)
+    case = f" ({shortened(cases[-1], 1)})" if cases else ""
+    lines = [f"With n = {size}{case}:"] if sizes else []
     lines += [shortened(part, 6) for part in parts]
     return Result(name, False, mistake, "\n".join(lines), size, printed)

@@ -1,0 +1,41 @@
+// Write a timer that can be trusted. median_ms() launches once to warm up. Then it takes `samples`
+// timings with events, each of one call of launch_softsign(), and returns their median in
+// milliseconds. `samples` is odd.
+
+#include <algorithm>
+#include <vector>
+
+#include "common/check.cuh"
+
+__global__ void softsign(const float* x, float* y, size_t n) {
+    const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (i < n) y[i] = x[i] / (1 + fabsf(x[i]));
+}
+
+void launch_softsign(const float* x, float* y, size_t n) {
+    softsign<<<(n + 255) / 256, 256>>>(x, y, n);
+    CUDA_CHECK(cudaGetLastError());
+}
+
+float median_ms(const float* x, float* y, size_t n, int samples) {
+    std::vector<float> times(samples);
+    float median = 0;
+    // YOUR CODE: warm up, fill `times`, and set `median`.
+    cudaEvent_t start, stop;
+    CUDA_CHECK(cudaEventCreate(&start));
+    CUDA_CHECK(cudaEventCreate(&stop));
+    launch_softsign(x, y, n);  // The warm-up.
+    for (float& ms : times) {
+        CUDA_CHECK(cudaEventRecord(start));
+        launch_softsign(x, y, n);  // A sample.
+        CUDA_CHECK(cudaEventRecord(stop));
+        CUDA_CHECK(cudaEventSynchronize(stop));
+        CUDA_CHECK(cudaEventElapsedTime(&ms, start, stop));
+    }
+    CUDA_CHECK(cudaEventDestroy(start));
+    CUDA_CHECK(cudaEventDestroy(stop));
+    std::sort(times.begin(), times.end());
+    median = times[samples / 2];
+    // END OF YOUR CODE
+    return median;
+}

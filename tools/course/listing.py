@@ -1,0 +1,41 @@
+"""./course list: the lessons, and how far each exercise has got."""
+
+import argparse
+
+from course import records
+from course.console import paint
+from course.encoding import read_text
+from course.exercises import hints, known_exercises, starter
+from course.lessons import Lesson, all_lessons
+
+COLOURS = {"solved": "green", "started": "yellow", "changed": "yellow", "missing": "red"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "An exercise that was edited after it passed is 'changed' until it passes again."
+
+
+def state_of(lesson: Lesson, progress: dict[str, records.Record]) -> str:
+    if not lesson.exercise.is_file():
+        return "missing"
+    if records.is_solved(progress, lesson):
+        return "solved"
+    if starter(lesson).exists() and read_text(starter(lesson)) == read_text(lesson.exercise):
+        return "to do"
+    return "changed" if progress.get(lesson.name, records.Record()).solved else "started"
+
+
+def main(_args: argparse.Namespace) -> int:
+    progress = records.load()
+    states = {lesson: state_of(lesson, progress) for lesson in known_exercises()}
+    lessons = list(dict.fromkeys([*all_lessons(), *states]))
+    width = max(len(lesson.name) for lesson in lessons)
+    for lesson in lessons:
+        state = states.get(lesson, "no exercise")
+        seen = min(progress.get(lesson.name, records.Record()).hints, len(hints(lesson)))
+        remark = f"  (hints seen: {seen} of {len(hints(lesson))})" if seen else ""
+        print(f"{lesson.name:<{width}}  {paint(state, COLOURS.get(state, 'dim'))}{remark}")
+    left = [lesson for lesson, state in states.items() if state != "solved"]
+    advice = f" Next: ./course check {left[0].name}" if left else ""
+    print(f"\n{len(states) - len(left)} of {len(states)} solved.{advice}")
+    return 0
