@@ -4,6 +4,7 @@ course_tests = [
   'grade',
   'teaching',
   'run',
+  'show',
   'sandbox',
   'doctor',
   'setup',

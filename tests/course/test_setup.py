@@ -94,7 +94,7 @@ class Setup(Case):
         wheels = "usr/share/python-wheels"
         self.script("bin/dpkg-deb", f'mkdir -p "$3/{wheels}"; touch "$3/{wheels}/pip-1.whl"')
         with (
-            mock.patch("importlib.util.find_spec", return_value=None),
+            mock.patch("importlib.util.find_spec", lambda name: name != "pip"),
             mock.patch("os.__file__", str(self.scratch / "os.py")),
         ):
             command = fetch.pip_command(self.scratch)

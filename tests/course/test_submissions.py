@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import re
 import stat
 import zipfile
 from unittest import mock
@@ -10,6 +11,8 @@ from unittest import mock
 from support import Case, zipped
 
 from course.console import UsageError
+from course.grading import starters
+from course.lessons import all_lessons
 from course.roster import find_students
 from course.submissions import Sorter
 
@@ -187,6 +190,13 @@ class Finding(Case):
         os.mkfifo(self.scratch / "class/bo/exercise2.cu")
         bo = self.sort(self.scratch / "class")["bo"]
         self.assertEqual((bo.answers, len(bo.notes)), ({}, 2))
+
+    def test_each_real_exercise_is_known_by_its_code_alone(self):
+        sorter = Sorter(starters(), [])
+        for lesson in all_lessons():
+            for file in lesson.tests.glob("s*.cu"):
+                bare = re.sub("//.*", "", file.read_text(encoding="utf-8"))
+                self.assertEqual(sorter.by_content(bare), lesson.name, file)
 
     def test_submissions_that_are_no_folder_or_zip(self):
         for path in (self.scratch / "absent", self.write("a.zip", "text")):

@@ -89,8 +89,6 @@ class Teaching(Case):
         self.expect(course(*words, root=self.teacher), 1, "nobody was graded", "FAIL  never")
 
     def test_gradescope_in_a_scratch_root(self):
-        if subprocess.run(["python3", "-m", "pip"], capture_output=True, check=False).returncode:
-            self.skipTest("with no pip, setup.sh would install packages on this machine")
         root = self.scratch / "autograder"
         self.expect(course("gradescope", self.scratch / "a.zip", *LESSONS, root=self.teacher), 0)
         with zipfile.ZipFile(self.scratch / "a.zip") as archive:

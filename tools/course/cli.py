@@ -23,6 +23,7 @@ COMMANDS = {
     "watch": ("watch", "Check an exercise each time you save it, and move on when it is right"),
     "hint": ("hint", "Reveal one more hint for an exercise"),
     "reset": ("reset", "Restore an exercise's starter, and keep your version in a backup"),
+    "show": ("show", "Draw which thread wrote which element, and what ran when"),
     "diff": ("diff", "Show what a lesson changes in the source of the one before"),
     "test": ("test", "Build and run every test"),
     "doctor": ("doctor", "Check the compiler, toolkit, driver and GPU, and give remedies"),

@@ -12,6 +12,12 @@ from course.console import CourseError
 from course.system import Command, capture, tail
 
 TIMEOUT_SECONDS = 900
+PIP_WITH_DISTUTILS = """
+import distutils, runpy, sys
+distutils.__path__.append(sys.argv.pop(1))
+sys.path.insert(0, sys.argv.pop(1))
+runpy.run_module("pip", run_name="__main__")
+"""
 
 
 def require(command: Command, cwd: Path | None = None, **variables: str) -> None:
@@ -77,7 +83,11 @@ def pip_command(scratch: Path) -> Command:
         wheels = sorted(scratch.glob("usr/share/python-wheels/pip-*.whl"))
     if not wheels:
         raise CourseError("this Python has no pip")
-    return [sys.executable, wheels[-1] / "pip"]
+    if sys.version_info >= (3, 12) or importlib.util.find_spec("distutils.cmd"):
+        return [sys.executable, wheels[-1] / "pip"]
+    with_apt("python3-distutils", scratch)  # Ubuntu 22.04 leaves it out, and its pip needs it.
+    distutils = scratch / f"usr/lib/python3.{sys.version_info[1]}/distutils"
+    return [sys.executable, "-c", PIP_WITH_DISTUTILS, distutils, wheels[-1]]
 
 
 def with_pip(requirements: list[str], folder: Path) -> None:

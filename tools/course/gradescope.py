@@ -22,7 +22,7 @@ export PYTHONPATH="$root/source/cuda-step-by-step/tools"
 export COURSE_JOBS=1  # A run has half a CPU and 768 MB, however many cores it sees.
 unset COURSE_BUILD_DIR
 """
-SETUP = """if ! command -v g++ >/dev/null || ! python3 -m pip --version >/dev/null 2>&1; then
+SETUP = """if ! command -v g++ >/dev/null || ! command -v python3 >/dev/null; then
   apt-get update
   DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++ python3 python3-pip
 fi

@@ -46,10 +46,10 @@ def all_lessons() -> list[Lesson]:
 
 
 def all_exercises() -> list[Lesson]:
-    """The lessons that have an exercise, then those that a teacher added with their checks."""
-    listed = [lesson for lesson in all_lessons() if lesson.exercise.exists()]
-    found = [Lesson(file.parent.name) for file in sorted(ROOT.glob("lessons/*/exercise.cu"))]
-    return listed + [lesson for lesson in found if lesson not in listed and lesson.tests.is_dir()]
+    """Everything that has a starter: the lessons, then the exercises that a teacher added."""
+    listed = [lesson for lesson in all_lessons() if lesson.starter.exists()]
+    found = [Lesson(file.parent.name) for file in sorted(ROOT.glob("tests/*/starter.cu"))]
+    return listed + [lesson for lesson in found if lesson not in listed]
 
 
 def find_lesson(text: str, among: list[Lesson] | None = None) -> Lesson:

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(passed_on=[])
 
 
-def check_size(text: str) -> None:
+def check_size(text: str) -> int:
     """Refuses a plainly wrong size before a build is spent on it. The program has the last word."""
     digits = re.sub("[,_]", "", text.strip())
     if re.fullmatch(r"\+?\d+\.?\d*([eE][+-]?\d{1,4})?", digits):
@@ -29,7 +29,7 @@ def check_size(text: str) -> None:
         if size >= 2**64:
             raise UsageError(f"--n {text} is too large: it does not fit in 64 bits")
         if size >= 1 and size == int(size):
-            return
+            return int(size)
     raise UsageError(f"--n takes a positive whole number such as 1000000 or 1e6, not {text!r}")
 
 

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -85,17 +85,63 @@ def start_of(file: IO[bytes], size: int) -> str:
     return file.read(size).decode(errors="replace")
 
 
-class Sandbox:
+class Supervised:
+    """Runs commands under supervisor.py, from any thread."""
+
+    def __init__(self) -> None:
+        self.running: set[subprocess.Popen[bytes]] = set()
+        self.lock = threading.Lock()
+        self.stopped = False
+
+    def supervise(
+        self, command: Command, folder: Path, limits: Limits, environment: dict[str, str]
+    ) -> Outcome:
+        with (
+            tempfile.TemporaryFile() as stdout,
+            tempfile.TemporaryFile() as stderr,
+            tempfile.TemporaryFile() as result,
+        ):
+            settings = {"limits": asdict(limits), "result": result.fileno(), "parent": os.getpid()}
+            with self.lock:
+                if self.stopped:
+                    raise Stopped
+                process = subprocess.Popen(
+                    [sys.executable, "-I", "-S", SUPERVISOR, json.dumps(settings), *command],
+                    cwd=folder,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=stdout,
+                    stderr=stderr,
+                    pass_fds=[result.fileno()],
+                    start_new_session=True,  # So it outlives a kill of ours, and cleans up.
+                )
+                self.running.add(process)
+            process.wait()
+            with self.lock:
+                self.running.remove(process)
+            if self.stopped:
+                raise Stopped
+            status, limit = json.loads(start_of(result, 100) or '[-9, ""]')
+            texts = [start_of(file, limits.output) for file in (stdout, stderr)]
+        return Outcome(status, texts[0], texts[1], limit)
+
+    def stop(self) -> None:
+        """Ends every running command, and refuses new ones."""
+        with self.lock:
+            self.stopped = True
+            for process in self.running:
+                process.terminate()
+
+
+class Sandbox(Supervised):
     """`visible` paths can be read. `hidden` ones cannot, even inside a visible one."""
 
     def __init__(self, visible: Sequence[Path] = (), hidden: Sequence[Path] = ()) -> None:
+        super().__init__()
         if not shutil.which("prlimit"):
             raise CourseError("grading needs prlimit, from the package util-linux")
         self.toolchain = [*map(Path, SYSTEM_PATHS.split()), *toolchain_folders()]
         self.visible, self.hidden = visible, hidden
-        self.running: set[subprocess.Popen[bytes]] = set()
-        self.lock = threading.Lock()
-        self.stopped = False
         self.runaways = 0
         self.users_lent = 0
         self.warning = ""
@@ -176,45 +222,6 @@ class Sandbox:
                 self.runaways += 1
             elif runaways != self.runaways and not self.counts_alone():
                 continue  # Another student's program may have used up this one's processes.
+            if self.bwrap and outcome.status > 128:  # bubblewrap reports a signal as a shell does.
+                return replace(outcome, status=128 - outcome.status)
             return outcome
-
-    def supervise(
-        self, command: Command, folder: Path, limits: Limits, environment: dict[str, str]
-    ) -> Outcome:
-        with (
-            tempfile.TemporaryFile() as stdout,
-            tempfile.TemporaryFile() as stderr,
-            tempfile.TemporaryFile() as result,
-        ):
-            settings = {"limits": asdict(limits), "result": result.fileno(), "parent": os.getpid()}
-            with self.lock:
-                if self.stopped:
-                    raise Stopped
-                process = subprocess.Popen(
-                    [sys.executable, "-I", "-S", SUPERVISOR, json.dumps(settings), *command],
-                    cwd=folder,
-                    env=environment,
-                    stdin=subprocess.DEVNULL,
-                    stdout=stdout,
-                    stderr=stderr,
-                    pass_fds=[result.fileno()],
-                    start_new_session=True,  # So it outlives a kill of ours, and cleans up.
-                )
-                self.running.add(process)
-            process.wait()
-            with self.lock:
-                self.running.remove(process)
-            if self.stopped:
-                raise Stopped
-            status, limit = json.loads(start_of(result, 100) or '[-9, ""]')
-            if self.bwrap and status > 128:  # bubblewrap reports a signal as a shell does.
-                status = 128 - status
-            texts = [start_of(file, limits.output) for file in (stdout, stderr)]
-        return Outcome(status, texts[0], texts[1], limit)
-
-    def stop(self) -> None:
-        """Ends every running command, and refuses new ones."""
-        with self.lock:
-            self.stopped = True
-            for process in self.running:
-                process.terminate()

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from course.archives import write_zip
+from course.console import CourseError
 from course.encoding import read_text
 from course.lessons import add_lessons_option, select_exercises
 from course.paths import ROOT
@@ -19,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     lessons = select_exercises(args.lessons)
+    for lesson in lessons:
+        if not lesson.exercise.is_file():
+            raise CourseError(f"{lesson.exercise} is missing: put it back, or use ./course reset")
     files = {str(one.exercise.relative_to(ROOT)): one.exercise.read_bytes() for one in lessons}
     write_zip(args.file, files, COMMENT)
     for lesson in lessons:

@@ -1,22 +1,15 @@
 """Runs a learner's own code under the grader's limits, but with no sandbox around it."""
 
-import threading
 from collections.abc import Mapping
 from pathlib import Path
 
 from course import build
-from course.sandbox import Limits, Outcome, Sandbox
+from course.sandbox import Limits, Outcome, Supervised
 from course.system import Command
 
 
-class Unconfined(Sandbox):
+class Unconfined(Supervised):
     """Only the supervisor, so it needs no other tool, and a GPU stays within reach."""
-
-    def __init__(self) -> None:
-        self.running = set()
-        self.lock = threading.Lock()
-        self.stopped = False
-        self.bwrap = None
 
     def run(
         self,
