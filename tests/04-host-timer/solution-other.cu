@@ -1,15 +1,11 @@
-// A warm-up, POSIX's clock, a spare reading, and other ways to wait.
-#include <time.h>
+// A warm-up, the lesson's clock, a spare reading, and other ways to wait.
+#include <chrono>
 
 __global__ void limit(const float* x, float* y, size_t n) {
     for (size_t i = threadIdx.x; i < n; i += blockDim.x) y[i] = x[i] < -1 ? -1 : fminf(x[i], 1);
 }
 
-static double now() {
-    timespec time{};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return 1e3 * time.tv_sec + 1e-6 * time.tv_nsec;
-}
+static auto now() { return std::chrono::steady_clock::now(); }
 
 double timed_clamp(const float* x, float* y, size_t n) {
     cudaEvent_t done = nullptr;
@@ -17,11 +13,11 @@ double timed_clamp(const float* x, float* y, size_t n) {
     now();
     limit<<<1, 64>>>(x, y, n);
     cudaStreamSynchronize(nullptr);
-    const double before = now();
+    const auto before = now();
     limit<<<1, 64>>>(x, y, n);
     cudaEventRecord(done);
     while (cudaEventQuery(done) == cudaErrorNotReady) continue;
-    const double after = now();
+    const auto after = now();
     cudaEventDestroy(done);
-    return after - before;
+    return std::chrono::duration<double, std::milli>(after - before).count();
 }

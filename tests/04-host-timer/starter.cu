@@ -3,7 +3,7 @@
 //
 // The caller has just queued work of its own, which may still be running. Keep it off your clock.
 
-#include <chrono>
+#include <ctime>
 
 #include "common/check.cuh"
 
@@ -17,9 +17,16 @@ void launch_clamp(const float* x, float* y, size_t n) {
     CUDA_CHECK(cudaGetLastError());
 }
 
+// The host's clock, in seconds.
+double now() {
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
+}
+
 double timed_clamp(const float* x, float* y, size_t n) {
     double ms = 0;
-    // YOUR CODE: call launch_clamp between two readings of the clock, and set `ms`.
+    // YOUR CODE: call launch_clamp between two calls of now(), and set `ms`.
 
     // END OF YOUR CODE
     return ms;

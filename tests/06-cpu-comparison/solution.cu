@@ -4,7 +4,7 @@
 // Run each side once, time it with the host's clock, and store the milliseconds in *cpu_ms and
 // *gpu_ms. Charge the GPU for all that it needs to get there. d_x and d_y are its arrays.
 
-#include <chrono>
+#include <ctime>
 
 #include "common/check.cuh"
 
@@ -18,8 +18,9 @@ __global__ void apply_curve(const float* x, float* y, size_t n) {
 
 // The host's clock, in milliseconds.
 double now() {
-    const auto time = std::chrono::steady_clock::now().time_since_epoch();
-    return std::chrono::duration<double, std::milli>(time).count();
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
 void race(const float* x, float* on_cpu, float* on_gpu, float* d_x, float* d_y, size_t n,

@@ -6,8 +6,8 @@ double accumulate_bandwidth(const float* x, float* sum, float* squares, size_t n
 static Trace run(size_t n, double& gb_per_second) {
     const Array x = input("x", Memory::Device, n), sum = input("sum", Memory::Device, n);
     const Array squares = input("squares", Memory::Device, n);
-    const Trace trace =
-        call([&] { gb_per_second = accumulate_bandwidth(x.data(), sum.data(), squares.data(), n); });
+    const Trace trace = call(
+        [&] { gb_per_second = accumulate_bandwidth(x.data(), sum.data(), squares.data(), n); });
     expect_each(sum, [&](size_t i) { return sum[i] + x[i]; });
     expect_result(trace, squares, [&](size_t i) { return squares[i] + x[i] * x[i]; });
     return trace;

@@ -10,7 +10,9 @@ make of it:
     + y[i]                    ...and what replaces it; any number of these pairs
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from course.harness import checks_in
 
 
 @dataclass(frozen=True)
@@ -32,3 +34,9 @@ def read_wrong(path):
         source = source.replace(old, new)
     passes = int(fields["passes:"][0]) if fields["passes:"] else None
     return Wrong(source.encode(), fields["mistake:"][0], fields["says:"], passes)
+
+
+def without_private_checks(harness):
+    """A teacher's own checks would change what a wrong solution is told, and how much it earns."""
+    public = [path for path in harness.objects if path.name == "check.o"]
+    return replace(harness, checks=tuple(checks_in(public, harness.backend)))

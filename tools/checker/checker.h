@@ -16,10 +16,10 @@
 // ./course finds the checks by this title in the object file, so that it can name them even when
 // the learner's file does not compile.
 #define CHECKER_DEFINE(where, line, ...) CHECKER_DEFINE_AT(where, line, __VA_ARGS__)
-#define CHECKER_DEFINE_AT(where, line, name, ...)                                        \
-    static void check_##line(size_t n);                                                  \
-    static const checker::Check registered_##line("@check:" where ":" #line ":" name,    \
-                                                  {__VA_ARGS__}, check_##line);          \
+#define CHECKER_DEFINE_AT(where, line, name, ...)                                     \
+    static void check_##line(size_t n);                                               \
+    static const checker::Check registered_##line("@check:" where ":" #line ":" name, \
+                                                  {__VA_ARGS__}, check_##line);       \
     static void check_##line(size_t n)
 
 namespace checker {

@@ -29,7 +29,7 @@ namespace {
 using emulator::Action;
 using emulator::Space;
 
-constexpr size_t most_timed_steps = 200;  // Every pair of them is a window.
+constexpr size_t most_timed_steps = 600;  // Every pair of them is a window.
 
 std::vector<emulator::Step> recorded;
 std::vector<size_t> watched_by_step;
@@ -114,8 +114,9 @@ std::vector<Window> find_windows() {
     for (const Moment& stop : moments) {
         for (const Moment& start : moments) {
             if (start.step >= stop.step || start.origin != stop.origin) continue;
-            windows.push_back(
-                {start.step, stop.step, stop.ms - start.ms, start.origin != host_origin, asked.contains({start.step, stop.step})});
+            windows.push_back({start.step, stop.step, stop.ms - start.ms,
+                               start.origin != host_origin,
+                               asked.contains({start.step, stop.step})});
         }
     }
     return windows;

@@ -66,5 +66,7 @@ def main(args: argparse.Namespace) -> int:
     if lesson and not check_lesson(lesson, read_exercise(lesson), wanted):
         return 1
     left = unsolved()
-    print(f"Next: {shown(left[0].folder / 'README.md')} and its exercise.cu" if left else ALL_SOLVED)
+    print(
+        f"Next: {shown(left[0].folder / 'README.md')} and its exercise.cu" if left else ALL_SOLVED
+    )
     return 0

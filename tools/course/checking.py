@@ -13,9 +13,12 @@ exercise) and hints.txt. The teacher's alone are solution*.cu, wrong/ and privat
 import os
 import re
 import secrets
+import shutil
 import stat
 import tempfile
+import threading
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -29,7 +32,7 @@ from course.lessons import Lesson
 from course.paths import EMULATOR_DRIVER, ROOT
 from course.programs import dependencies
 from course.sandbox import MIB, Limits, Outcome
-from course.system import Command
+from course.system import Command, cores
 from course.unconfined import run_unconfined
 from course.verdict import Result, Verdict
 
@@ -45,6 +48,8 @@ RUN_VARIABLES = {
     "OMP_WAIT_POLICY": "passive",
 }
 WRAP_LAUNCH = "-Wl,--wrap=_ZN13cuda_emulator6launchERKNS_6KernelE"  # See checker/emulator.cpp.
+# With DWARF 5, some versions of addr2line ignore a #line at the top of a file.
+EMULATOR_FLAGS = ["-fopenmp", "-gdwarf-4", WRAP_LAUNCH]
 HANGS = ("endless-loop", "endless-kernel")
 
 
@@ -75,12 +80,8 @@ def includes_a_solution(folder: Path, messages: str) -> bool:
     if re.search(r"error: [^\n]*solution[^\n/]*: No such file", messages):
         return True
     depfile = folder / "depends"
-    read = {(folder / name).resolve() for name in dependencies(depfile)} if depfile.exists() else ()
-    return any(
-        path.suffix.lower() == ".cu" or path.is_relative_to(ROOT / "tests")
-        for path in read
-        if path != folder / "exercise.cu"
-    )
+    read = dependencies(depfile) if depfile.exists() else []
+    return any(name.lower().endswith(".cu") and name != "exercise.cu" for name in read)
 
 
 def compile_exercise(
@@ -92,7 +93,7 @@ def compile_exercise(
     if harness.backend == "gpu":
         command, limits = [*nvcc(), "-Xcompiler=-fopenmp", *inputs, "-lgomp"], GPU_LIMITS
     else:
-        command = [*emulator_driver(), "--depfile", "depends", "-fopenmp", WRAP_LAUNCH, *inputs]
+        command = [*emulator_driver(), "--depfile", "depends", *EMULATOR_FLAGS, *inputs]
         limits = COMPILE_LIMITS
     outcome = runner(command, folder, limits, {"LC_ALL": "C"}, untrusted=False)
     messages = outcome.stdout + outcome.stderr
@@ -118,8 +119,10 @@ def run_check(check: Check, program: Path, seed: int, limits: Limits, runner: Ru
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         (folder / "ticket").write_text(ticket)
-        (folder / "program").write_bytes(program.read_bytes())
-        (folder / "program").chmod(0o755)
+        try:  # A fresh copy cannot be run while another thread's child still has it open.
+            os.link(program, folder / "program")
+        except OSError:
+            shutil.copy(program, folder)
         command = ["./program", check.title, str(seed)]
         outcome = runner(command, folder, limits, RUN_VARIABLES, untrusted=True)
         report = read_report(folder / "report")
@@ -139,24 +142,32 @@ def check_file(
 ) -> Verdict:
     """The same source and seed give the same verdict. With no seed, the inputs are fresh.
 
-    `shown_as` is the file's name in explanations. `hurry` is for a learner who is waiting: once a
-    check has hung, the rest are not run.
+    `shown_as` is the file's name in explanations. `hurry` is for a learner who is waiting: checks
+    run side by side, and once one has hung, no more are started.
     """
     seed = secrets.randbits(32) if seed is None else seed
     limits = GPU_LIMITS if harness.backend == "gpu" else RUN_LIMITS
     if hurry and harness.backend == "emulator":
         limits = replace(limits, wall_seconds=WAITING_LEARNER_SECONDS)
-    results: list[Result] = []
+    hung = threading.Event()
+
+    def run(check: Check) -> Result:
+        if hung.is_set():
+            return Result(check.name, False, "not-run")
+        result = run_check(check, folder / "program", seed, limits, runner)
+        if hurry and result.mistake in HANGS:
+            hung.set()
+        return result
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        failure = compile_exercise(harness, source, folder, runner)
-        for check in harness.checks:
-            if failure:
-                results.append(Result(check.name, False, *failure))
-            elif hurry and any(result.mistake in HANGS for result in results):
-                results.append(Result(check.name, False, "not-run"))
-            else:
-                results.append(run_check(check, folder / "program", seed, limits, runner))
+        if failure := compile_exercise(harness, source, folder, runner):
+            results = [Result(check.name, False, *failure) for check in harness.checks]
+        elif hurry:
+            with ThreadPoolExecutor(cores()) as pool:
+                results = list(pool.map(run, harness.checks))
+        else:
+            results = [run(check) for check in harness.checks]
     return Verdict(
         tuple(
             replace(result, explanation=explaining.renamed(result.explanation, folder, shown_as))

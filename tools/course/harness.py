@@ -104,7 +104,7 @@ def prepare(lessons: list[Lesson], backend: str = "emulator") -> list[Harness]:
         build.build_emulator()
     else:
         build.claim_folder()
-    objects = {}
+    objects: dict[Path, Path] = {}
     with (
         locked(OBJECTS / backend / "lock"),
         Progress("Preparing the checks...") as progress,

@@ -12,7 +12,9 @@ COLOURS = {"solved": "green", "started": "yellow", "changed": "yellow", "missing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "An exercise that was edited after it passed is 'changed' until it passes again."
+    parser.epilog = (
+        "An exercise that was edited after it passed is 'changed' until it passes again."
+    )
 
 
 def state_of(lesson: Lesson, progress: dict[str, records.Record]) -> str:

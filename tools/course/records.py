@@ -98,7 +98,9 @@ def update(lesson: Lesson, *, solved: str | None = None, hints: int | None = Non
             say(f"{FILE} is from a later version of the course, so progress is not recorded.")
             return
         old = records.get(lesson.name, Record())
-        new = Record(old.solved if solved is None else solved, old.hints if hints is None else hints)
+        new = Record(
+            old.solved if solved is None else solved, old.hints if hints is None else hints
+        )
         if new != old:
             save(records | {lesson.name: new})
 

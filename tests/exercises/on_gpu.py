@@ -1,0 +1,52 @@
+"""On a GPU, every solution passes and every starter fails. Exits 77 where there is none.
+
+With --compile-only it needs nvcc alone, and just builds them.
+"""
+
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
+
+from course import gpu
+from course.checking import check_file, compile_exercise
+from course.exercises import known_exercises, starter
+from course.harness import prepare
+from course.system import cores
+
+COMPILE_ONLY = "--compile-only" in sys.argv
+
+
+def fault(harness, file):
+    if COMPILE_ONLY:
+        with tempfile.TemporaryDirectory() as folder:
+            return compile_exercise(harness, file.read_bytes(), Path(folder))
+    verdict = check_file(harness, file.read_bytes())
+    if file != starter(harness.lesson):
+        return verdict.failures
+    return [result for result in verdict.results if result.passed or result.size == 0]
+
+
+def main():
+    reason = None if COMPILE_ONLY and gpu.find_nvcc() else gpu.obstacle()
+    if reason:
+        print(f"skipped: {reason}")
+        return 77
+    lessons = [lesson for lesson in known_exercises() if starter(lesson).exists()]
+    jobs = [
+        (harness, file)
+        for harness in prepare(lessons, "gpu")
+        for file in (starter(harness.lesson), *sorted(harness.lesson.tests.glob("solution*.cu")))
+    ]
+    failures = 0
+    with ThreadPoolExecutor(min(cores(), 8)) as pool:
+        for (_, file), found in zip(jobs, pool.map(lambda job: fault(*job), jobs), strict=True):
+            print(f"{file.parent.name}/{file.name}: {found or 'as expected'}", flush=True)
+            failures += bool(found)
+    return int(failures > 0 or not jobs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,71 @@
+"""Every starter fails every check, every solution passes, and every wrong one is told why.
+
+These read only tests/NN-name, so they hold whatever a learner has done to lessons/.
+"""
+
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+from samples import read_wrong, without_private_checks
+
+from course.checking import check_file
+from course.exercises import known_exercises, starter
+from course.harness import prepare
+from course.system import cores
+
+LESSONS = [lesson for lesson in known_exercises() if starter(lesson).exists()]
+
+
+def files_of(lesson):
+    return [
+        starter(lesson),
+        *sorted(lesson.tests.glob("solution*.cu")),
+        *sorted(lesson.tests.glob("wrong/*.edit")),
+    ]
+
+
+class Exercises(unittest.TestCase):
+    """Has one test for each file."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.harnesses = dict(zip(LESSONS, prepare(LESSONS), strict=True))
+        cls.pool = ThreadPoolExecutor(cores())
+        cls.addClassCleanup(cls.pool.shutdown, cancel_futures=True)
+        cls.jobs = {}
+
+    def verdict(self, lesson, file):
+        """The first call for a lesson starts all of its files, to use every core."""
+        for other in [] if file in self.jobs else files_of(lesson):
+            harness, source, seed = self.harnesses[lesson], other.read_bytes(), None
+            if other.suffix == ".edit":  # Its explanation is exact, so its inputs are fixed.
+                harness, source, seed = without_private_checks(harness), read_wrong(other).source, 1
+            self.jobs[other] = self.pool.submit(check_file, harness, source, seed=seed)
+        return self.jobs[file].result()
+
+    def judge(self, lesson, file):
+        verdict = self.verdict(lesson, file)
+        passes = sum(result.passed for result in verdict.results)
+        if file == starter(lesson):
+            self.assertEqual(passes, 0, verdict)
+            self.assertGreater(verdict.failures[0].size, 0, "it must compile and run")
+        elif file.suffix == ".cu":
+            self.assertEqual(verdict.failures, [])
+        else:
+            wrong = read_wrong(file)
+            self.assertFalse(verdict.passed)
+            first = verdict.failures[0]
+            self.assertEqual(first.mistake, wrong.mistake, first.explanation)
+            for part in wrong.says:
+                self.assertIn(part, first.explanation)
+            self.assertIn(wrong.passes, (None, passes), verdict)
+
+
+def add_test(lesson, file):
+    name = f"test {lesson.name} {file.relative_to(lesson.tests).with_suffix('')}"
+    setattr(Exercises, name, lambda self: self.judge(lesson, file))
+
+
+for each in LESSONS:
+    for path in files_of(each):
+        add_test(each, path)
