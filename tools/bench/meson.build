@@ -35,5 +35,7 @@ bench = executable(
   objects: bench_lessons,
   include_directories: root_include,
   dependencies: gpu_openmp_dep,
+  # Otherwise Meson switches on CUB's and Thrust's assertions, which slow their kernels.
+  override_options: {'b_ndebug': 'true'},
   build_by_default: false,
 )
