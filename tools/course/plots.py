@@ -10,7 +10,13 @@ from course.console import CourseError
 from course.results import Results, crossover
 
 BLUE, ORANGE, GREEN, GREY, PALE = "#0072b2", "#c75000", "#007a5a", "#8a8f98", "#cfe4f3"
-STYLE = {"font.size": 11, "svg.hashsalt": "course", "hatch.color": "white"}
+STYLE = {
+    "font.size": 11,
+    "svg.hashsalt": "course",
+    "hatch.color": "white",
+    "figure.constrained_layout.h_pad": 0.15,
+    "figure.constrained_layout.w_pad": 0.15,
+}
 CPU_LINES = (("cpu-one", "one core", ":", "v"), ("cpu-all", "all cores", "-.", "^"))
 
 
@@ -100,7 +106,7 @@ def draw_all(results: Results, folder: Path) -> list[Path]:
     figures = {}
     with matplotlib.style.context(["default", STYLE]):
         for name, (draw, height) in CHARTS.items():
-            figure = Figure(figsize=(8, height), layout="constrained", facecolor="white")
+            figure = Figure(figsize=(8, height), layout="constrained")
             axes = figure.subplots()
             axes.spines[["top", "right"]].set_visible(False)
             try:

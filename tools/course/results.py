@@ -19,6 +19,8 @@ Curve = dict[int, float]  # The median microseconds at each size.
 @dataclass
 class Results:
     gpu: str = ""
+    cpu: str = ""
+    cuda: str = ""
     peak_gb_s: float = 0
     cpu_threads: int = 0
     times: dict[tuple[str, str], Curve] = field(default_factory=dict)  # By scope and name.
@@ -59,6 +61,7 @@ def read_results(path: Path) -> Results:
             )
             results.times.setdefault((row["scope"], row["name"]), {})[int(n)] = us
             results.gpu, results.peak_gb_s = row["gpu"], peak
+            results.cpu, results.cuda = row.get("cpu", ""), row.get("cuda", "")
             results.cpu_threads = int(row["cpu_threads"])
             if row["flushed"] == "1":
                 results.flushed.add(int(n))

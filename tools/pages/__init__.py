@@ -1,0 +1,1 @@
+"""Fills in the generated blocks of the lessons' pages and of docs/."""

@@ -1,0 +1,73 @@
+"""Tables of the benchmark's figures, from the CSV that the charts are drawn from."""
+
+import math
+from collections import defaultdict
+from pathlib import Path
+
+from course.results import read_results
+
+KERNEL = "09-vector-loads"
+
+
+def markdown(rows: list[list[str]], alignment: list[str]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], alignment, *rows[1:]])
+
+
+def size_name(n: int) -> str:
+    for base in (10, 2):
+        for power in range(1, 64):
+            if base**power == n:
+                return f"{base}<sup>{power}</sup>"
+    return f"{n:,}"
+
+
+def table(page: Path, csv: str, scope: str) -> str:
+    """Median microseconds: a row for each contender, a column for each size."""
+    results = read_results(page.parent / csv)
+    sizes = results.sizes()
+    rows = [["Median, µs", *map(size_name, sizes)]]
+    for name in results.at(scope, sizes[0]):
+        curve = results.times[scope, name]
+        cells = (
+            f"{curve[n]:,.{2 if curve[n] < 1000 else 0}f}" if n in curve else "" for n in sizes
+        )
+        rows.append([f"`{name}`", *cells])
+    return markdown(rows, ["---"] + ["--:"] * len(sizes))
+
+
+def targets(page: Path, csv: str) -> str:
+    """The course's goals for speed, each with its measured value and whether it is met."""
+    results = read_results(page.parent / csv)
+    large, small, trip = (
+        defaultdict(lambda: math.nan, results.at(scope, n))
+        for scope, n in (("kernel", 2**28), ("kernel", 10**6), ("round-trip", 2**26))
+    )
+    best = min(("10-pinned-memory", "11-streams", "zero-copy"), key=trip.__getitem__)
+    share = results.percent_of_peak(2**28, large[KERNEL])
+    goals = [
+        ("Lesson 09 ÷ CUB, at 2<sup>28</sup>", large[KERNEL] / large["cub"], "≤", 1.005),
+        ("Lesson 09's share of peak at 2<sup>28</sup>, %", share, "≥", 91.5),
+        ("Lesson 09 ÷ CUB, at 10<sup>6</sup>", small[KERNEL] / small["cub"], "≤", 1),
+        ("Lesson 09 ÷ Thrust, at 10<sup>6</sup>", small[KERNEL] / small["thrust"], "≤", 1),
+        ("Lesson 11 ÷ `copies-only`", trip["11-streams"] / trip["copies-only"], "≤", 1.05),
+        (f"Best pinned (`{best}`) ÷ `uploads-only`", trip[best] / trip["uploads-only"], "≤", 1.12),
+        ("Lesson 06 ÷ lesson 12", trip["06-cpu-comparison"] / trip["12-staging"], "≥", 4),
+    ]
+    rows = [["Ratio of times (round trips at 2<sup>26</sup>)", "Measured", "Goal", "Met"]]
+    for name, value, sign, goal in goals:
+        met = value <= goal if sign == "≤" else value >= goal
+        shown = f"{value:.{3 if value < 2 else 1}f}"
+        verdict = "yes" if met else "**no**"
+        if math.isnan(value):  # An old toolkit has no CUB, and a small card no 2^28.
+            shown, verdict = "not measured", ""
+        rows.append([name, shown, f"{sign} {goal}", verdict])
+    return markdown(rows, ["---", "--:", "--:", "---"])
+
+
+def hardware(page: Path, csv: str) -> str:
+    """The machine that the figures come from."""
+    results = read_results(page.parent / csv)
+    return (
+        f"GPU: {results.gpu} (peak {results.peak_gb_s:,.0f} GB/s) with CUDA "
+        f"{results.cuda}. CPU: {results.cpu}, {results.cpu_threads} threads.\n"
+    )
