@@ -1,0 +1,12 @@
+#include "lessons/03-grid-stride/add.cuh"
+#include "tests/lessons/striding.cuh"
+
+TEST_STRIDING_KERNEL()
+
+TEST_CASE("the grid follows the device, so the loop really strides") {
+    cudaDeviceProp device{};
+    CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
+    CHECK(block_count(size_t{1} << 40) == 2 * device.multiProcessorCount);
+    CHECK(block_count(1'000'000) * block_size < 1'000'000);
+    CHECK(block_count(1) == 1);
+}
