@@ -37,7 +37,8 @@ int main(int argc, char** argv) {
 
     const double device = 3.0 * static_cast<double>(bytes);
     const double checks = (peak_bytes() - before - device) / device;
-    std::printf("%zu elements: %.3f s; device memory %.0f MB, and the checks %.2f times that\n", n, took.count(), device / 1e6, checks);
+    std::printf("%zu elements: %.3f s; device memory %.0f MB, and the checks %.2f times that\n", n,
+                took.count(), device / 1e6, checks);
     const bool on_target = took.count() < 0.3e-6 * static_cast<double>(n) && checks <= 4;
     return on_target && host == std::vector<float>(n, 3.0F) ? 0 : 1;
 }

@@ -57,6 +57,23 @@ class Building(unittest.TestCase):
         self.assertIn("happened 6 times in all", result.stderr)
         self.assertEqual(run([program]).stderr, result.stderr)
 
+    def test_a_diagnosis_names_the_header_that_holds_the_kernel(self):
+        (self.folder / "add.cuh").write_text("\n\n__global__ void k(int* v) { v[1] = 1; }\n")
+        program, _ = self.build_text(
+            '#include "add.cuh"\n'
+            "int main() { int* v; cudaMalloc(&v, 4); for (int n : {1, 2}) k<<<1, n>>>(v); }\n"
+        )
+        self.assertRegex(run([program]).stderr, r"\A.*/add.cuh:3: error: .*\n.*program.cu:2: note")
+
+    def test_a_slow_kernel_that_makes_progress_is_not_stopped(self):
+        program, _ = self.build_text(
+            "__global__ void k(int* v) { for (int i = 0; i < 20000; ++i) atomicAdd(v, 1); }\n"
+            "int main() { int* v; cudaMallocManaged(&v, 4); *v = 0; k<<<1, 1024>>>(v);\n"
+            'cudaDeviceSynchronize(); printf("%d", *v); cudaFree(v); }\n'
+        )
+        result = run([program], TIMEOUT="0.1")
+        self.assertEqual((result.stdout, result.stderr), ("20480000", ""))
+
     def test_the_memory_limit(self):
         program, _ = build(PROGRAMS / "textbook.cu", self.folder)
         self.assertEqual(run([program], MEMORY_MIB="3").returncode, 0)

@@ -14,7 +14,7 @@ MARK = re.compile(r"// <- (error|warning) ([a-z-]+) ?(.*)")
 
 
 def cases_of(source):
-    """Yields (case or None, mark or None, the mark's line). A case takes the mark in or before it."""
+    """Yields (case or None, mark or None, its line). A case takes the mark in or before it."""
     lines = source.read_text().splitlines()
     name, mark, found = None, (None, None), False
     for number, line in enumerate(lines, 1):

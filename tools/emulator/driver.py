@@ -14,6 +14,7 @@ LANGUAGE = ["-std=gnu++20", "-Og", "-w", "-Wno-narrowing", "-pthread"]
 # The sanitizers make g++ call a hook before each load and store. Their own libraries are never
 # linked: the emulator supplies the hooks. -Og keeps every access, and keeps it on its line.
 INSTRUMENT = [
+    "-gdwarf-4",  # With version 5, addr2line 2.40 can name the wrong file.
     "-g1",
     "-fsanitize=thread,alignment",
     "--param=tsan-instrument-func-entry-exit=0",

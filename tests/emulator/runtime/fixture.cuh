@@ -49,8 +49,10 @@ static __global__ void store_late(int* to, int value) {
 }
 
 static __global__ void store(int* to, int value) {
-    if (threadIdx.x + threadIdx.y + threadIdx.z + blockIdx.x + blockIdx.y + blockIdx.z == 0) *to = value;
+    if (threadIdx.x + threadIdx.y + threadIdx.z + blockIdx.x + blockIdx.y + blockIdx.z == 0)
+        *to = value;
 }
 
 // CUDA 12 calls a bad launch shape a bad configuration.
-constexpr cudaError_t bad_shape = CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+constexpr cudaError_t bad_shape =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;

@@ -51,7 +51,9 @@ TEST_CASE_FIXTURE(Arrays, "the last error") {
 }
 
 TEST_CASE("the names of errors") {
-    const auto text = [](int code) { return std::string(cudaGetErrorString(static_cast<cudaError_t>(code))); };
+    const auto text = [](int code) {
+        return std::string(cudaGetErrorString(static_cast<cudaError_t>(code)));
+    };
     CHECK(std::string(cudaGetErrorName(cudaErrorNotReady)) == "cudaErrorNotReady");
     CHECK(text(0) == "no error");
     CHECK(text(1) == "invalid argument");

@@ -51,7 +51,8 @@ TEST_CASE_FIXTURE(Arrays, "the size and pointers of a copy") {
     CHECK(cudaMemcpy(device, pinned + 1, bytes, cudaMemcpyHostToDevice) == cudaErrorInvalidValue);
     CHECK(first_on_device() == 0);
     CHECK(cudaMemcpy(device + 1, host, bytes - 4, cudaMemcpyHostToDevice) == cudaSuccess);
-    CHECK(cudaMemcpy2D(device, 16, host, 8, 16, 2, cudaMemcpyHostToDevice) == cudaErrorInvalidPitchValue);
+    CHECK(cudaMemcpy2D(device, 16, host, 8, 16, 2, cudaMemcpyHostToDevice) ==
+          cudaErrorInvalidPitchValue);
 }
 
 TEST_CASE_FIXTURE(Arrays, "the direction of a copy") {
@@ -70,7 +71,8 @@ TEST_CASE_FIXTURE(Arrays, "the direction of a copy") {
     CHECK(cudaMemcpy(pinned, device, 4, cudaMemcpyHostToDevice) == cudaSuccess);
     CHECK(cudaMemcpy(device, pinned, 4, cudaMemcpyDeviceToHost) == cudaSuccess);
     CHECK(cudaMemcpy(device, pinned, 4, cudaMemcpyDeviceToDevice) == cudaSuccess);
-    CHECK(cudaMemcpy(device, host, 4, static_cast<cudaMemcpyKind>(7)) == cudaErrorInvalidMemcpyDirection);
+    CHECK(cudaMemcpy(device, host, 4, static_cast<cudaMemcpyKind>(7)) ==
+          cudaErrorInvalidMemcpyDirection);
 }
 
 TEST_CASE_FIXTURE(Arrays, "memset") {
@@ -89,7 +91,8 @@ TEST_CASE_FIXTURE(Arrays, "symbols") {
     CHECK(host[1] == 4);
     CHECK(cudaMemcpyToSymbol(variable, host, 20) == cudaErrorInvalidValue);
     CHECK(cudaMemcpyToSymbol(variable, host, 4, 16) == cudaErrorInvalidValue);
-    CHECK(cudaMemcpyToSymbol(variable, host, 4, 0, cudaMemcpyDeviceToHost) == cudaErrorInvalidMemcpyDirection);
+    CHECK(cudaMemcpyToSymbol(variable, host, 4, 0, cudaMemcpyDeviceToHost) ==
+          cudaErrorInvalidMemcpyDirection);
     CHECK(cudaMemcpyToSymbol(host, host, 4) == cudaErrorInvalidSymbol);
     CHECK(cudaMemcpyToSymbol("constant", host, 4) == cudaErrorInvalidSymbol);
     CHECK(cudaMemcpyToSymbol(constant, host, 4) == cudaSuccess);

@@ -10,6 +10,10 @@
 #include <string.h>
 #include <time.h>
 
+#include <initializer_list>
+#include <limits>
+#include <utility>
+
 // The rewriter reads __global__, __device__ and their like after preprocessing. They are macros
 // of themselves, so that a program's own `#ifndef __device__` leaves them alone.
 #define __global__ __global__

@@ -112,9 +112,11 @@ void rewrite_variables(Editor& code, size_t keyword, bool local) {
         } else if (has({"extern"})) {
             references += " extern decltype(" + inner + ")& " + name + ";";
         } else {
-            if (!local) references += has({"static"}) ? " static" : has({"inline"}) ? " inline" : "";
+            if (!local)
+                references += has({"static"}) ? " static" : has({"inline"}) ? " inline" : "";
             references += " decltype(" + inner + ")& " + name + " = ::cuda_emulator::symbol(\"" +
-                          name + "\", " + inner + (has({"__managed__"}) ? ", true, [] {});" : ", false, [] {});");
+                          name + "\", " + inner +
+                          (has({"__managed__"}) ? ", true, [] {});" : ", false, [] {});");
         }
     }
     code.replace(end, references);
@@ -128,7 +130,8 @@ void rewrite_variables(Editor& code, size_t keyword, bool local) {
 // A static local of device code lives in device memory too.
 void rewrite_static_locals(Editor& code, size_t body) {
     for (size_t i = body; i < code.partner(body); ++i) {
-        if (code[i] == "static" && parameter_list(code, i) == none) rewrite_variables(code, i, true);
+        if (code[i] == "static" && parameter_list(code, i) == none)
+            rewrite_variables(code, i, true);
     }
 }
 

@@ -130,8 +130,7 @@ cudaError_t cudaDeviceSynchronize() {
 cudaError_t cudaDeviceReset() {
     return device_query(__func__, [&](const Call& call) {
         host_wait(everything_queued(), call.name());
-        const std::vector<Region*> regions = live_regions();
-        for (Region* region : regions) {
+        for (Region* region : std::vector(live_regions())) {  // A copy: releasing edits the list.
             if (region->origin != Origin::Variable) release(*region, here());
         }
         return cudaSuccess;

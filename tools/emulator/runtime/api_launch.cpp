@@ -102,6 +102,7 @@ void run_launch(const Launch& launch, const Work& work, size_t step) {
     start_watchdog();
     run_threads();
     stop_watchdog();
+    trace_launch_ended();
 
     report_deferred_errors();
     check_work_order(work);
@@ -124,8 +125,7 @@ void mark_launch() {
     marked_launch = here();
 }
 
-Configuration::Configuration(dim3 grid, dim3 block, size_t shared_bytes,
-                             cudaStream_t stream)
+Configuration::Configuration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)
     : grid(grid),
       block(block),
       shared_bytes(shared_bytes),

@@ -77,6 +77,8 @@ void report_suspect_timers();
 size_t heap_block_size(const void* pointer);
 
 // signals.cpp
+extern volatile int launch_is_slow;  // It ends, but at this rate not for minutes.
+void explain_slow_launch();
 void start_watchdog();
 void stop_watchdog();
 

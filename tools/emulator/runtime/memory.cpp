@@ -134,7 +134,9 @@ size_t device_bytes_in_use() { return device_bytes; }
 void prefer_large_pages(void* begin, size_t bytes) {
     constexpr size_t large_page = size_t{2} << 20;
     const size_t skip = -address_of(begin) % large_page;
-    if (bytes > largest_sealed) madvise(static_cast<char*>(begin) + skip, (bytes - skip) / large_page * large_page, MADV_HUGEPAGE);
+    if (bytes > largest_sealed)
+        madvise(static_cast<char*>(begin) + skip, (bytes - skip) / large_page * large_page,
+                MADV_HUGEPAGE);
 }
 
 bool in_padding(const Region& region, const void* pointer, size_t bytes) {

@@ -9,11 +9,14 @@
 #include "checks.h"
 
 namespace cuda_emulator {
+
+volatile int launch_is_slow = 0;
+
 namespace {
 
 constexpr int ticks_in_limit = 10;
-std::uint64_t watched_block = 0;
-int ticks = 0;
+std::uint64_t threads_seen_ended = 0;
+int ticks = 0, ticks_in_launch = 0;
 
 timer_t watchdog;
 bool watchdog_running = false;
@@ -27,8 +30,10 @@ void tick_every(double seconds) {
 
 void on_tick(int) {
     if (running.launch == nullptr) return;
-    if (watched_block != running.block_serial) {
-        watched_block = running.block_serial;
+    if (++ticks_in_launch == ticks_in_limit && running.id.block < running.launch->blocks() / 20)
+        launch_is_slow = 1;
+    if (threads_seen_ended != running.threads_ended) {
+        threads_seen_ended = running.threads_ended;
         ticks = 0;
     }
     if (++ticks <= ticks_in_limit) return;
@@ -39,7 +44,7 @@ void on_tick(int) {
     const Site site = place(inside).empty() ? running.site : inside;
     defer_error({"endless-kernel",
                  site,
-                 text("the kernel `%s` was stopped in %s, after %g s in that block",
+                 text("the kernel `%s` was stopped in %s, after %g s in which no thread ended",
                       running.launch->name, describe_thread().c_str(), settings().timeout_seconds),
                  {{running.site, "it was launched here"},
                   {site,
@@ -92,8 +97,17 @@ void on_crash(int signal, siginfo_t* info, void*) {
 
 }  // namespace
 
+void explain_slow_launch() {
+    launch_is_slow = 0;
+    remark({running.site,
+            text("`%s` has run %lu of its %s; the rest will take long, so try a smaller size",
+                 running.launch->name, running.id.block + 1,
+                 plural(running.launch->blocks(), "block").c_str())});
+}
+
 // The watchdog counts its thread's processor time, so a busy machine does not set it off.
 void start_watchdog() {
+    ticks = ticks_in_launch = 0;
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = SIGVTALRM;

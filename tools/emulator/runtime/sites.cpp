@@ -67,6 +67,7 @@ std::string resolve(const std::vector<std::uintptr_t>& frames, int skip) {
     std::string command = text("addr2line -i -e /proc/%d/exe", getpid());
     for (const std::uintptr_t frame : frames)
         command += text(" %lx", frame - _r_debug.r_map->l_addr);
+    // NOLINTNEXTLINE(bugprone-command-processor): only numbers are put into the command.
     FILE* lines = popen((command + " 2>/dev/null").c_str(), "r");
     if (lines == nullptr) return "";
     std::string found;

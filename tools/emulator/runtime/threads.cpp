@@ -65,6 +65,7 @@ void suspend() {
             mode = Mode::Kernel;
             running.launch->run(arguments);
             mode = Mode::Runtime;
+            ++running.threads_ended;
         }
         suspend();
     }
@@ -156,6 +157,7 @@ void run_threads() {
         block_index = unflatten(block, launch.grid);
         begin_block();
         run_block();
+        if (launch_is_slow != 0) explain_slow_launch();
     }
 }
 

@@ -31,6 +31,7 @@ struct Running {
     ThreadId id{};
     std::uint64_t threads = 0;                          // In a block.
     std::uint64_t launch_serial = 0, block_serial = 0;  // Counted over the whole run.
+    std::uint64_t threads_ended = 0;                    // Likewise.
     std::uintptr_t stack = 0;
     size_t printed_bytes = 0;
 };

@@ -7,7 +7,9 @@
 namespace cuda_emulator {
 namespace {
 
-constexpr size_t most_steps_written = 2000;
+constexpr size_t most_steps_written = 20000;
+constexpr size_t most_runs_written = 200000;
+size_t runs_written = 0;
 
 const char* name_of(Action action) {
     const char* const names[] = {"launch",      "copy",          "memset",   "record",
@@ -31,30 +33,39 @@ void write_list(FILE* file, const Items& items, size_t most, Write write) {
     std::fputc(']', file);
 }
 
-void write_mark(FILE* file, const Mark& mark) {
-    std::fprintf(file, "[%ld,%zu,%lu,%lu,%zu,%d]", mark.element, mark.elements, mark.block,
-                 mark.thread, mark.pass, mark.write ? 1 : 0);
+void write_run(FILE* file, const Run& run) {
+    std::fprintf(file, "[%ld,%ld,%zu,%lu,%lu,%lu,%zu,%d,%d]", run.element, run.step, run.width,
+                 run.block, run.thread, run.threads, run.pass, run.write ? 1 : 0,
+                 run.inside ? 1 : 0);
+}
+
+void write_range(FILE* file, const Range& range) {
+    std::fprintf(file, "[%zu,%zu]", range.begin, range.end);
 }
 
 // Names are identifiers, so they need no escapes.
 void write_touch(FILE* file, const Touch& touch) {
+    const bool room = (runs_written += touch.runs.size()) <= most_runs_written;
     std::fprintf(
         file,
-        R"({"base":%lu,"name":"%s","length":%zu,"written":%zu,"twice":%zu,"outside":%zu,"first":%zu,"last":%zu,"marks":)",
+        R"({"base":%lu,"name":"%s","length":%zu,"written":%zu,"twice":%zu,"complete":%d,"runs":)",
         address_of(touch.base), touch.name.c_str(), touch.bytes / touch.element_size,
-        touch.elements_written, touch.written_twice, touch.out_of_bounds, touch.first_written,
-        touch.last_written);
-    write_list(file, touch.marks, touch.marks.size(), write_mark);
+        touch.elements_written, touch.written_twice, room && touch.runs_complete ? 1 : 0);
+    write_list(file, touch.runs, room ? touch.runs.size() : 0, write_run);
+    std::fputs(R"(,"unwritten":)", file);
+    write_list(file, touch.unwritten, touch.unwritten.size(), write_range);
+    std::fputs(R"(,"rewritten":)", file);
+    write_list(file, touch.rewritten, touch.rewritten.size(), write_range);
     std::fputc('}', file);
 }
 
 void write_step(FILE* file, const Step& step) {
     std::fprintf(
         file,
-        R"({"action":"%s","name":"%s","stream":%d,"event":%d,"start_event":%d,"grid":[%u,%u,%u],"block":[%u,%u,%u],"to":"%s","from":"%s","bytes":%zu,"actor":%zu,"clock":)",
-        name_of(step.action), step.name.c_str(), step.stream, step.event, step.start_event,
-        step.grid.x, step.grid.y, step.grid.z, step.block.x, step.block.y, step.block.z,
-        name_of(step.to_space), name_of(step.from_space), step.bytes, step.actor);
+        R"({"action":"%s","name":"%s","stream":%d,"host_thread":%d,"event":%d,"start_event":%d,"grid":[%u,%u,%u],"block":[%u,%u,%u],"target":"%s","source":"%s","bytes":%zu,"actor":%zu,"clock":)",
+        name_of(step.action), step.name.c_str(), step.stream, step.host_thread, step.event,
+        step.start_event, step.grid.x, step.grid.y, step.grid.z, step.block.x, step.block.y,
+        step.block.z, name_of(step.to_space), name_of(step.from_space), step.bytes, step.actor);
     write_list(file, step.clock, step.clock.size(),
                [](FILE* to, std::uint64_t tick) { std::fprintf(to, "%lu", tick); });
     std::fputs(R"(,"touches":)", file);
@@ -66,6 +77,8 @@ void write_step(FILE* file, const Step& step) {
 
 void write_trace_file() {
     if (settings().trace_file == nullptr) return;
+    trace_launch_ended();  // The program may be ending in the middle of one.
+    runs_written = 0;
     FILE* file = std::fopen(settings().trace_file, "w");
     if (file == nullptr) return std::perror(settings().trace_file);
     std::fprintf(file, R"({"total":%zu,"steps":)", traced_steps().size());

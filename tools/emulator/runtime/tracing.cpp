@@ -8,8 +8,7 @@ bool tracing = false;
 
 namespace {
 
-constexpr std::int64_t marked_at_each_end = 256;
-constexpr size_t most_marks = 4096;
+constexpr size_t most_runs = 4096, most_runs_outside = 256;
 
 EMULATOR_STATE std::vector<Step> steps;
 size_t steps_before = 0;  // In earlier traces.
@@ -18,10 +17,12 @@ int host_threads = 0;
 
 // The running launch's counts behind each of its touches.
 struct Tally {
-    struct Passes {
+    struct Passes {  // Of one access in the code, in the running block.
         const void* caller;
         std::vector<size_t> by_thread;
+        std::vector<size_t> last_run;  // By pass.
     };
+    size_t runs_outside = 0;
     std::vector<std::uint8_t> writes;  // For each element, up to 2.
     std::uint64_t block = 0;
     std::vector<Passes> passes;
@@ -40,33 +41,65 @@ Step* add_step(Action action, const char* name, size_t actor, const Clock& clock
     return &step;
 }
 
-size_t count_pass(Touch& touch, Tally& tally, const void* caller) {
+Tally::Passes& passes_of(Tally& tally, const void* caller) {
     if (tally.block != running.block_serial) {
         tally.block = running.block_serial;
         tally.passes.clear();
         tally.wrote.assign(running.threads, false);
     }
-    if (!tally.wrote[running.id.thread]) ++touch.writing_threads;
-    tally.wrote[running.id.thread] = true;
-    auto passes = std::find_if(tally.passes.begin(), tally.passes.end(),
-                               [&](const auto& known) { return known.caller == caller; });
-    if (passes == tally.passes.end())
-        passes = tally.passes.insert(passes, {caller, std::vector<size_t>(running.threads)});
-    const size_t pass = passes->by_thread[running.id.thread]++;
-    touch.most_passes = std::max(touch.most_passes, pass + 1);
-    return pass;
+    for (Tally::Passes& passes : tally.passes) {
+        if (passes.caller == caller) return passes;
+    }
+    return tally.passes.emplace_back(
+        Tally::Passes{caller, std::vector<size_t>(running.threads), {}});
 }
 
-void count_writes(Touch& touch, Tally& tally, const Mark& mark, bool atomic) {
+void count_writes(Touch& touch, Tally& tally, const Run& access, bool may_repeat) {
     if (tally.writes.empty()) tally.writes.resize(touch.bytes / touch.element_size + 1);
-    const auto first = static_cast<size_t>(mark.element);
+    const auto first = static_cast<size_t>(access.element);
     if (touch.elements_written == 0 || first < touch.first_written) touch.first_written = first;
-    touch.last_written = std::max(touch.last_written, first + mark.elements - 1);
-    for (size_t i = first; i < first + mark.elements; ++i) {
-        if (tally.writes[i] == 0) ++touch.elements_written;
-        if (tally.writes[i] == 1 && !atomic) ++touch.written_twice;
-        tally.writes[i] = tally.writes[i] == 0 ? 1 : 2;
+    touch.last_written = std::max(touch.last_written, first + access.width - 1);
+    for (size_t i = first; i < first + access.width; ++i) {
+        if (tally.writes[i] == 0) {
+            ++touch.elements_written;
+            tally.writes[i] = 1;
+        } else if (tally.writes[i] == 1 && !may_repeat) {
+            ++touch.written_twice;
+            tally.writes[i] = 2;
+        }
     }
+}
+
+bool extend(Run& run, const Run& access) {
+    if (run.inside != access.inside || run.thread + run.threads != access.thread) return false;
+    if (run.threads == 1) run.step = access.element - run.element;
+    if (run.element + run.step * static_cast<std::int64_t>(run.threads) != access.element)
+        return false;
+    ++run.threads;
+    return true;
+}
+
+void add_to_runs(Touch& touch, Tally& tally, Tally::Passes& passes, const Run& access) {
+    const size_t last =
+        access.pass < passes.last_run.size() ? passes.last_run[access.pass] : ~size_t{0};
+    if (last < touch.runs.size() && extend(touch.runs[last], access)) return;
+    if (access.inside ? touch.runs.size() >= most_runs : ++tally.runs_outside > most_runs_outside) {
+        touch.runs_complete = false;
+        return;
+    }
+    if (passes.last_run.size() <= access.pass) passes.last_run.resize(access.pass + 1, ~size_t{0});
+    passes.last_run[access.pass] = touch.runs.size();
+    touch.runs.push_back(access);
+}
+
+std::vector<Range> ranges_written(const std::vector<std::uint8_t>& writes, std::uint8_t times) {
+    std::vector<Range> ranges;
+    for (size_t i = 0; i + 1 < writes.size() && ranges.size() < most_runs; ++i) {
+        if (writes[i] != times) continue;
+        if (ranges.empty() || ranges.back().end != i) ranges.push_back({i, i});
+        ++ranges.back().end;
+    }
+    return ranges;
 }
 
 }  // namespace
@@ -87,10 +120,7 @@ Step* trace_work(Action action, const char* name, const Work& work) {
 
 size_t next_trace_step() { return tracing ? steps_before + steps.size() : ~size_t{0}; }
 
-void trace_launch_running(size_t step) {
-    running_step = step - steps_before;
-    tallies.clear();
-}
+void trace_launch_running(size_t step) { running_step = step - steps_before; }
 
 void trace_access(const Region& region, const Access& access) {
     if (running_step >= steps.size() || region.space == Space::Shared) return;
@@ -117,20 +147,36 @@ void trace_access(const Region& region, const Access& access) {
 
     const auto size = static_cast<std::int64_t>(touch.element_size),
                offset = static_cast<std::int64_t>(region.offset(access.address));
-    const Mark mark{(offset < 0 ? offset - size + 1 : offset) / size,
-                    std::max<size_t>(access.bytes / size, 1),
-                    running.id.block,
-                    running.id.thread,
-                    write ? count_pass(touch, tallies[index], access.caller) : 0,
-                    write};
-    // Writing a struct's members one by one is not writing it twice.
-    if (write && inside)
-        count_writes(touch, tallies[index], mark,
+    Tally& tally = tallies[index];
+    Tally::Passes& passes = passes_of(tally, access.caller);
+    const ThreadId id = running.id;
+    const Run run{(offset < 0 ? offset - size + 1 : offset) / size,
+                  0,
+                  std::max<size_t>(access.bytes / size, 1),
+                  id.block,
+                  id.thread,
+                  1,
+                  passes.by_thread[id.thread]++,
+                  write,
+                  inside};
+    add_to_runs(touch, tally, passes, run);
+    if (!write) return;
+    if (!tally.wrote[id.thread]) ++touch.writing_threads;
+    tally.wrote[id.thread] = true;
+    touch.most_passes = std::max(touch.most_passes, run.pass + 1);
+    // Atomics, and a struct's members one by one, do not write an element twice.
+    if (inside)
+        count_writes(touch, tally, run,
                      access.kind != Access::Write || access.bytes < touch.element_size);
-    const bool near_an_end =
-        mark.element < marked_at_each_end ||
-        mark.element >= static_cast<std::int64_t>(touch.bytes) / size - marked_at_each_end;
-    if (near_an_end && touch.marks.size() < most_marks) touch.marks.push_back(mark);
+}
+
+void trace_launch_ended() {
+    for (size_t i = 0; i < tallies.size(); ++i) {
+        Touch& touch = steps[running_step].touches[i];
+        touch.unwritten = ranges_written(tallies[i].writes, 0);
+        touch.rewritten = ranges_written(tallies[i].writes, 2);
+    }
+    tallies.clear();
 }
 
 const std::vector<Step>& traced_steps() { return steps; }

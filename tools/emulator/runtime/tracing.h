@@ -14,6 +14,7 @@ Step* trace_work(Action action, const char* name, const Work& work);
 // A launch runs later than it is queued, and finds its step again by this number.
 size_t next_trace_step();
 void trace_launch_running(size_t step);
+void trace_launch_ended();
 void trace_access(const Region& region, const Access& access);
 
 // Writes the trace as JSON to the file that CUDA_EMULATOR_TRACE names, if it names one.

@@ -34,8 +34,7 @@ void mark_launch();
 
 // `k<<<g, b>>>(x)` becomes `(Configuration(g, b), k(x))`. The kernel's body picks it up.
 struct Configuration {
-    Configuration(dim3 grid, dim3 block, size_t shared_bytes = 0,
-                  cudaStream_t stream = nullptr);
+    Configuration(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = nullptr);
     Configuration(const Configuration&) = delete;
     Configuration& operator=(const Configuration&) = delete;
     ~Configuration();
@@ -93,7 +92,8 @@ void* dynamic_shared(const char* name, Element element);
 template <class T, class Declaration>
 CUDA_EMULATOR_UNCHECKED T& symbol(const char* name, T& initial, bool managed, Declaration) {
     static void* memory = nullptr;
-    if (memory == nullptr) memory = make_symbol(name, (const void*)&initial, sizeof(T), element_of<T>(), managed);
+    if (memory == nullptr)
+        memory = make_symbol(name, (const void*)&initial, sizeof(T), element_of<T>(), managed);
     return *static_cast<T*>(memory);
 }
 

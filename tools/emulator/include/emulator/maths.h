@@ -9,13 +9,13 @@ template <class A, class B>
     requires std::is_arithmetic_v<std::common_type_t<A, B>> || std::is_enum_v<A>
 constexpr std::common_type_t<A, B> min(A a, B b) {
     using T = std::common_type_t<A, B>;
-    return T(b) < T(a) || a != a ? T(b) : T(a);
+    return T(b) < T(a) || isnan(double(a)) ? T(b) : T(a);
 }
 template <class A, class B>
     requires std::is_arithmetic_v<std::common_type_t<A, B>> || std::is_enum_v<A>
 constexpr std::common_type_t<A, B> max(A a, B b) {
     using T = std::common_type_t<A, B>;
-    return T(b) > T(a) || a != a ? T(b) : T(a);
+    return T(b) > T(a) || isnan(double(a)) ? T(b) : T(a);
 }
 
 // Templates, so that a C library or a program that has its own function of the name wins.

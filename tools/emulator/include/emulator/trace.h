@@ -28,13 +28,19 @@ enum class Action {
     Elapsed
 };
 
-// One write by a kernel, or one read out of bounds.
-struct Mark {
-    std::int64_t element;         // Negative or past the end when out of bounds.
-    std::size_t elements;         // 4 for a float4 in an array of floats.
-    std::uint64_t block, thread;  // Linear indices.
-    std::size_t pass;             // How often this thread had run this write before.
-    bool write;
+// Writes, or reads out of bounds, by neighbouring threads of one block on one pass of a loop.
+struct Run {
+    std::int64_t element;  // The first thread's. Negative or past the end when out of bounds.
+    std::int64_t step;     // From one thread's element to the next's.
+    std::size_t width;     // Elements a thread: 4 for a float4 in an array of floats.
+    std::uint64_t block, thread, threads;  // Linear indices, and a count.
+    std::size_t pass;                      // How often these threads had made this access before.
+    bool write, inside;
+};
+
+// Elements [begin, end).
+struct Range {
+    std::size_t begin, end;
 };
 
 // What one launch did with one allocation.
@@ -49,7 +55,9 @@ struct Touch {
     std::size_t elements_written = 0, written_twice = 0, out_of_bounds = 0;
     std::size_t first_written = 0, last_written = 0;
     std::size_t writing_threads = 0, most_passes = 0;
-    std::vector<Mark> marks;  // Of a large array, only those near its ends.
+    std::vector<Run> runs;  // These three stop growing at a few thousand entries.
+    std::vector<Range> unwritten, rewritten;
+    bool runs_complete = true;
 };
 
 struct Step {

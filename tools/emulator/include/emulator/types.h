@@ -106,7 +106,11 @@ struct cudaDeviceProp {
     int kernelExecTimeoutEnabled, integrated, canMapHostMemory, unifiedAddressing, managedMemory;
     int concurrentManagedAccess, pageableMemoryAccess, cooperativeLaunch, streamPrioritiesSupported;
     int ECCEnabled, tccDriver, pciBusID, pciDeviceID, pciDomainID;
-    int maxTexture1D, maxTexture2D[2], maxTexture3D[3];
+    int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2],
+        maxTexture2DLayered[3];
+    int isMultiGpuBoard, globalL1CacheSupported, localL1CacheSupported, computePreemptionSupported;
+    int persistingL2CacheMaxSize, singleToDoublePrecisionPerfRatio;
+    size_t texturePitchAlignment, surfaceAlignment, reservedSharedMemPerBlock;
 };
 
 enum cudaMemcpyKind : int {
@@ -145,6 +149,14 @@ enum cudaComputeMode {
     cudaComputeModeDefault,
     cudaComputeModeExclusive,
     cudaComputeModeProhibited
+};
+
+enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+enum cudaFuncCache {
+    cudaFuncCachePreferNone,
+    cudaFuncCachePreferShared,
+    cudaFuncCachePreferL1,
+    cudaFuncCachePreferEqual
 };
 
 using cudaStream_t = struct CUstream_st*;

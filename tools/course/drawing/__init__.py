@@ -1,0 +1,1 @@
+"""The pictures of `./course show`, from a trace of the emulator."""

@@ -1,0 +1,85 @@
+"""The trace that the emulator writes to the file named by CUDA_EMULATOR_TRACE."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Run(NamedTuple):
+    """Accesses by neighbouring threads of one block, on one pass of a loop."""
+
+    element: int
+    step: int
+    width: int
+    block: int
+    thread: int
+    threads: int
+    lap: int
+    write: int
+    inside: int
+
+    @property
+    def begin(self) -> int:
+        return min(self.element, self.element + self.step * (self.threads - 1))
+
+    @property
+    def end(self) -> int:
+        return max(self.element, self.element + self.step * (self.threads - 1)) + self.width
+
+
+Ranges = list[tuple[int, int]]
+
+
+@dataclass
+class Touch:
+    """What one launch did with one array."""
+
+    base: int
+    name: str
+    length: int
+    written: int
+    twice: int
+    complete: int
+    runs: list[Run]
+    unwritten: Ranges
+    rewritten: Ranges
+
+
+@dataclass
+class Step:
+    action: str
+    name: str
+    stream: int  # -1 is the host.
+    host_thread: int
+    event: int
+    start_event: int
+    grid: list[int]
+    block: list[int]
+    target: str
+    source: str
+    bytes: int
+    actor: int
+    clock: list[int]
+    touches: list[Touch]
+
+    def before(self, later: "Step") -> bool:
+        """Whether the program makes sure that this step ends before the other begins."""
+        known = later.clock[self.actor] if self.actor < len(later.clock) else 0
+        return self.clock[self.actor] <= known - (self.actor == later.actor)
+
+
+def read_touch(fields: dict[str, Any]) -> Touch:
+    for name in ("unwritten", "rewritten"):
+        fields[name] = list(map(tuple, fields[name]))
+    fields["runs"] = [Run(*run) for run in fields["runs"]]
+    return Touch(**fields)
+
+
+def read_trace(text: str) -> tuple[list[Step], int]:
+    """The steps in the order that they were issued, and how many more there were."""
+    trace = json.loads(text)
+    steps = [
+        Step(**fields | {"touches": list(map(read_touch, fields["touches"]))})
+        for fields in trace["steps"]
+    ]
+    return steps, trace["total"] - len(steps)
