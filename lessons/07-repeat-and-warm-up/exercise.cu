@@ -17,7 +17,7 @@ void launch_softsign(const float* x, float* y, size_t n) {
 }
 
 float median_ms(const float* x, float* y, size_t n, int samples) {
-    float times[99];
+    float times[99] = {};
     float median = 0;
     // YOUR CODE: warm up, fill `times`, and set `median`.
 

@@ -19,7 +19,7 @@ static Trace run(size_t n, bool busy, double& ms) {
 static void check_time(size_t n, bool busy) {
     double ms = 0;
     const Trace trace = run(n, busy, ms);
-    expect_time(trace, "the time you return", ms, Timer::HostClock, {.written = n * sizeof(float)});
+    expect_time(trace, "`ms`", ms, Timer::HostClock, {.written = n * sizeof(float)});
 }
 
 CHECK("runs the kernel", 1, 33, 1025) {

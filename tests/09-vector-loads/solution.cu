@@ -7,9 +7,9 @@
 #include "common/check.cuh"
 
 __global__ void to_mono(const float* stereo, float* mono, size_t n) {
+    // YOUR CODE: two pairs at a time where that is allowed, then the rest one by one.
     const size_t first = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
     const size_t stride = size_t{gridDim.x} * blockDim.x;
-    // YOUR CODE: two pairs at a time where that is allowed, then the rest one by one.
     const size_t quads = size_t(stereo) % 16 == 0 ? n / 2 : 0;
     for (size_t i = first; i < quads; i += stride) {
         const float4 two = reinterpret_cast<const float4*>(stereo)[i];

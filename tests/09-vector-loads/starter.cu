@@ -7,8 +7,6 @@
 #include "common/check.cuh"
 
 __global__ void to_mono(const float* stereo, float* mono, size_t n) {
-    const size_t first = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    const size_t stride = size_t{gridDim.x} * blockDim.x;
     // YOUR CODE: two pairs at a time where that is allowed, then the rest one by one.
 
     // END OF YOUR CODE

@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import unittest
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -113,6 +114,12 @@ class Checker(unittest.TestCase):
     def test_a_host_loop_earns_nothing(self):
         loop = "for (size_t i = 0; i < n; i++) out[i] = in[n - 1 - i]; return"
         self.expect(attempt(loop), "host-work")
+
+    def test_an_endless_allocation_is_stopped(self):
+        hoard = 'for (;;) printf("%.0s", (char*)memset(malloc(1 << 20), 1, 1 << 20))'
+        small = replace(checking.RUN_LIMITS, memory=60 << 20)
+        with mock.patch.object(checking, "RUN_LIMITS", small):
+            self.expect(attempt(f"if (n == 2) {hoard}"), "over-limit", "60 MiB", passes=3)
 
     def test_a_missing_function_is_named(self):
         self.expect("", "missing-function", "reverse(float const*, float*, unsigned long)")

@@ -10,7 +10,7 @@ void begin_call() {}
 
 Trace end_call() {
     for (const cudaError_t status : {cudaGetLastError(), cudaDeviceSynchronize()}) {
-        if (status == cudaSuccess) continue;
+        if (status == cudaSuccess || status == cudaErrorNotReady) continue;  // Polling is fine.
         fail("cuda-error", "CUDA reports: %s.", cudaGetErrorString(status));
     }
     return {};

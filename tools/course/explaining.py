@@ -77,7 +77,7 @@ def run_failure(name: str, report: str, outcome: Outcome, limits: Limits) -> Res
         ]
         places = [found["place"] for found in errors if re.search(r":\d+$", found["place"])]
         parts += [f"{place}: note: it was stopped here" for place in places[-1:]]
-    elif errors:
+    elif errors and not (said and said[1] == "freed-argument"):  # That diagnosis blames the check.
         mistake = errors[0]["kind"]
         parts = [said[2]] if said and said[1] in ABOUT_VALUES else []
         parts += [found[0] for found in errors[:2]]
