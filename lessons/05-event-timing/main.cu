@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
     std::vector<float> b = random_floats(n, 2);
     std::vector<float> c(n, NAN);
 
-    cudaEvent_t begin, start, stop, end;
+    cudaEvent_t begin{}, start{}, stop{}, end{};
     for (cudaEvent_t* event : {&begin, &start, &stop, &end}) CUDA_CHECK(cudaEventCreate(event));
     CUDA_CHECK(cudaEventRecord(begin));
 

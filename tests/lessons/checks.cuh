@@ -23,9 +23,13 @@ public:
     Buffer(Place place, const std::vector<float>& values, size_t skew = 0)
         : place(place), size(values.size()), skew(skew) {
         const size_t bytes = (skew + size) * sizeof(float);
-        if (place == Place::pageable) base = new float[skew + size];
-        if (place == Place::pinned) CUDA_CHECK(cudaMallocHost(&base, bytes));
-        if (place == Place::device) CUDA_CHECK(cudaMalloc(&base, bytes));
+        if (place == Place::device) {
+            CUDA_CHECK(cudaMalloc(&base, bytes));
+        } else if (place == Place::pinned) {
+            CUDA_CHECK(cudaMallocHost(&base, bytes));
+        } else {
+            base = new float[skew + size];
+        }
         CUDA_CHECK(cudaMemcpy(data(), values.data(), size * sizeof(float), cudaMemcpyDefault));
         CUDA_CHECK(cudaDeviceSynchronize());
     }

@@ -43,7 +43,7 @@ inline void check_huge(Add launch) {
         std::puts("skipped: this needs 25 GiB of device memory");
         std::exit(77);
     }
-    float *a, *b, *c;
+    float *a = nullptr, *b = nullptr, *c = nullptr;
     unsigned* d_wrong;
     for (float** array : {&a, &b, &c}) CUDA_CHECK(cudaMalloc(array, n * sizeof(float)));
     CUDA_CHECK(cudaMalloc(&d_wrong, sizeof(unsigned)));
