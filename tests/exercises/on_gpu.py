@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 
 from course import gpu
 from course.checking import check_file, compile_exercise
-from course.exercises import known_exercises, starter
+from course.exercises import known_exercises
 from course.harness import prepare
 from course.system import cores
 
@@ -24,7 +24,7 @@ def fault(harness, file):
         with tempfile.TemporaryDirectory() as folder:
             return compile_exercise(harness, file.read_bytes(), Path(folder))
     verdict = check_file(harness, file.read_bytes())
-    if file != starter(harness.lesson):
+    if file != harness.lesson.starter:
         return verdict.failures
     return [result for result in verdict.results if result.passed or result.size == 0]
 
@@ -34,11 +34,11 @@ def main():
     if reason:
         print(f"skipped: {reason}")
         return 77
-    lessons = [lesson for lesson in known_exercises() if starter(lesson).exists()]
+    lessons = [lesson for lesson in known_exercises() if lesson.starter.exists()]
     jobs = [
         (harness, file)
         for harness in prepare(lessons, "gpu")
-        for file in (starter(harness.lesson), *sorted(harness.lesson.tests.glob("solution*.cu")))
+        for file in (harness.lesson.starter, *sorted(harness.lesson.tests.glob("solution*.cu")))
     ]
     failures = 0
     with ThreadPoolExecutor(min(cores(), 8)) as pool:

@@ -4,7 +4,7 @@ import os
 import re
 import unittest
 
-from course.exercises import starter, task_and_hints
+from course.exercises import task_and_hints
 from course.lessons import all_lessons
 
 BLANK = re.compile(r"(// YOUR CODE: [^\n]*\n)(.*?)( *// END OF YOUR CODE)", re.DOTALL)
@@ -32,7 +32,7 @@ class Files(unittest.TestCase):
         for lesson in self.with_solutions():
             with self.subTest(lesson.name):
                 solution = text(lesson.tests / "solution.cu")
-                self.assertEqual(text(starter(lesson)), BLANK.sub(r"\1\n\3", solution))
+                self.assertEqual(text(lesson.starter), BLANK.sub(r"\1\n\3", solution))
                 answer = "".join(blank[2] for blank in BLANK.finditer(solution))
                 self.assertIn(len(list(filter(None, answer.splitlines()))), range(3, 21))
 
@@ -47,4 +47,4 @@ class Files(unittest.TestCase):
     def test_the_exercises_are_the_starters(self):
         for lesson in all_lessons():
             with self.subTest(lesson.name):
-                self.assertEqual(text(lesson.exercise), text(starter(lesson)))
+                self.assertEqual(text(lesson.exercise), text(lesson.starter))

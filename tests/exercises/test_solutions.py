@@ -9,16 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 from samples import read_wrong, without_private_checks
 
 from course.checking import check_file
-from course.exercises import known_exercises, starter
+from course.exercises import known_exercises
 from course.harness import prepare
 from course.system import cores
 
-LESSONS = [lesson for lesson in known_exercises() if starter(lesson).exists()]
+LESSONS = [lesson for lesson in known_exercises() if lesson.starter.exists()]
 
 
 def files_of(lesson):
     return [
-        starter(lesson),
+        lesson.starter,
         *sorted(lesson.tests.glob("solution*.cu")),
         *sorted(lesson.tests.glob("wrong/*.edit")),
     ]
@@ -46,7 +46,7 @@ class Exercises(unittest.TestCase):
     def judge(self, lesson, file):
         verdict = self.verdict(lesson, file)
         passes = sum(result.passed for result in verdict.results)
-        if file == starter(lesson):
+        if file == lesson.starter:
             self.assertEqual(passes, 0, verdict)
             self.assertGreater(verdict.failures[0].size, 0, "it must compile and run")
         elif file.suffix == ".cu":

@@ -48,8 +48,6 @@ RUN_VARIABLES = {
     "OMP_WAIT_POLICY": "passive",
 }
 WRAP_LAUNCH = "-Wl,--wrap=_ZN13cuda_emulator6launchERKNS_6KernelE"  # See checker/emulator.cpp.
-# With DWARF 5, some versions of addr2line ignore a #line at the top of a file.
-EMULATOR_FLAGS = ["-fopenmp", "-gdwarf-4", WRAP_LAUNCH]
 HANGS = ("endless-loop", "endless-kernel")
 
 
@@ -93,7 +91,7 @@ def compile_exercise(
     if harness.backend == "gpu":
         command, limits = [*nvcc(), "-Xcompiler=-fopenmp", *inputs, "-lgomp"], GPU_LIMITS
     else:
-        command = [*emulator_driver(), "--depfile", "depends", *EMULATOR_FLAGS, *inputs]
+        command = [*emulator_driver(), "--depfile", "depends", "-fopenmp", WRAP_LAUNCH, *inputs]
         limits = COMPILE_LIMITS
     outcome = runner(command, folder, limits, {"LC_ALL": "C"}, untrusted=False)
     messages = outcome.stdout + outcome.stderr

@@ -13,11 +13,6 @@ from course.lessons import Lesson, all_exercises, all_lessons, find_lesson
 from course.paths import ROOT
 
 
-def starter(lesson: Lesson) -> Path:
-    """The exercise as it was before anyone worked on it."""
-    return lesson.tests / "starter.cu"
-
-
 def known_exercises() -> list[Lesson]:
     """Also those whose file was deleted, since `reset` brings it back."""
     present, listed = all_exercises(), all_lessons()
@@ -36,7 +31,7 @@ def hints(lesson: Lesson) -> list[str]:
 
 def task_and_hints(lesson: Lesson) -> tuple[str, list[str]]:
     """The starter's opening comment, with a blank line between paragraphs, and the hints."""
-    lines = read_text(starter(lesson)).splitlines()
+    lines = read_text(lesson.starter).splitlines()
     comment = itertools.takewhile(lambda line: line.startswith("//"), lines)
     return "\n".join(line[2:].strip() for line in comment), hints(lesson)
 

@@ -5,7 +5,7 @@ import argparse
 from course import records
 from course.console import paint
 from course.encoding import read_text
-from course.exercises import hints, known_exercises, starter
+from course.exercises import hints, known_exercises
 from course.lessons import Lesson, all_lessons
 
 COLOURS = {"solved": "green", "started": "yellow", "changed": "yellow", "missing": "red"}
@@ -22,7 +22,7 @@ def state_of(lesson: Lesson, progress: dict[str, records.Record]) -> str:
         return "missing"
     if records.is_solved(progress, lesson):
         return "solved"
-    if starter(lesson).exists() and read_text(starter(lesson)) == read_text(lesson.exercise):
+    if lesson.starter.exists() and read_text(lesson.starter) == read_text(lesson.exercise):
         return "to do"
     return "changed" if progress.get(lesson.name, records.Record()).solved else "started"
 

@@ -4,7 +4,7 @@ import argparse
 
 from course import records
 from course.console import CourseError, UsageError
-from course.exercises import add_lesson_argument, chosen_exercise, shown, starter
+from course.exercises import add_lesson_argument, chosen_exercise, shown
 from course.system import write_atomically
 
 add_arguments = add_lesson_argument
@@ -14,9 +14,9 @@ def main(args: argparse.Namespace) -> int:
     lesson = chosen_exercise(args.lesson)
     if lesson is None:
         raise UsageError("every exercise is solved, so name the one to reset")
-    if not starter(lesson).exists():
-        raise CourseError(f"there is no starter to restore: {shown(starter(lesson))} is missing")
-    fresh = starter(lesson).read_bytes()
+    if not lesson.starter.exists():
+        raise CourseError(f"there is no starter to restore: {shown(lesson.starter)} is missing")
+    fresh = lesson.starter.read_bytes()
     current = lesson.exercise.read_bytes() if lesson.exercise.exists() else None
     if current == fresh:
         print(f"{shown(lesson.exercise)} is the starter already.")
