@@ -8,7 +8,8 @@
 using Add = void (*)(const float* a, const float* b, float* c, size_t n);
 
 inline void check_any_shape(Add kernel) {
-    for (const auto& shape : {std::array{1, 1}, {1, 1024}, {3, 33}, {7, 256}, {2000, 2}}) {
+    const int shapes[][2] = {{1, 1}, {1, 1024}, {3, 33}, {7, 256}, {2000, 2}};
+    for (const int* shape : shapes) {
         CAPTURE(shape[0]);
         CAPTURE(shape[1]);
         const auto launch = [&](const float* a, const float* b, float* c, size_t n) {

@@ -16,7 +16,8 @@ from course.system import cores
 from pages import blocks, outputs
 from pages.mistakes import SOURCES
 
-SECTIONS = ["The (change|program)", "New names", "Run it", "What it shows", "Break it", "Questions"]
+SECTIONS = ["The (change|program)", "New names", "Run it", "What it shows", "Break it"]
+SECTIONS += ["Exercise", "Questions"]
 
 
 def page_of(lesson):
@@ -63,6 +64,10 @@ class Pages(unittest.TestCase):
                 parts = [r"\A# ", r"\?", r"!\[", *(f"\n## {name}\n" for name in SECTIONS)]
                 parts += ["<details>", "<details>", "generated: navigation"]
                 self.assertRegex(page_of(lesson), "(?s)" + ".*?".join(parts))
+
+    def test_the_readme_lists_the_lessons_in_order(self):
+        linked = re.findall(r"(?m)^\| \[.*?\]\(lessons/(.*?)/", blocks.read(ROOT / "README.md"))
+        self.assertEqual(linked, [lesson.name for lesson in all_lessons()])
 
     def test_links_and_pictures_exist(self):
         for page in blocks.all_pages():
