@@ -16,13 +16,17 @@ from course.drawing.svg import as_svg
 from course.drawing.text import as_text
 from course.drawing.timeline import timeline_panel
 from course.drawing.trace import read_trace
-from course.lessons import all_exercises, find_lesson
+from course.lessons import Lesson, all_exercises, find_lesson
 from course.programs import compile_file
 from course.run import check_size
 
 # The smallest sizes that still show a lesson's idea: (its program's, its exercise's).
 SIZES = {1: (12, 12), 3: (20_000, 20), 9: (8_003, 19), 11: (1_000_000, 1000), 12: (600_000, 1000)}
 USUAL_SIZES = (2500, 1000)
+
+
+def usual_size(lesson: Lesson, *, exercise: bool) -> int:
+    return SIZES.get(lesson.number, USUAL_SIZES)[exercise]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +51,7 @@ def command_for(args: argparse.Namespace, folder: Path) -> list[str]:
     else:
         exercise = args.exercise
         lesson = find_lesson(args.what, all_exercises() if exercise else None)
-    n = SIZES.get(lesson.number, USUAL_SIZES)[exercise] if args.n is None else check_size(args.n)
+    n = usual_size(lesson, exercise=exercise) if args.n is None else check_size(args.n)
     if exercise:
         return single_call(lesson, n, folder)
     target = f"lessons/{lesson.name}.emulator"

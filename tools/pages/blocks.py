@@ -8,14 +8,19 @@ To add a kind, write a function and name it in KINDS.
 """
 
 import difflib
+import os
 import re
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from course.console import CourseError
+from course.exercises import task_and_hints
 from course.lessons import Lesson, all_lessons
 from course.paths import ROOT
+from course.show import usual_size
 from pages import figures, outputs
 from pages.mistakes import MISTAKES, SOURCES, run_broken, write_broken
 
@@ -95,6 +100,46 @@ def mistake(page: Path, name: str) -> str:
     return f"{edit}\n{fenced('console', command + abridged(done.stderr) + verdict)}"
 
 
+def drawn(page: Path, part: str, mistake_name: str = "") -> str:
+    """The `kernel` or the `timeline` of `./course show`, for the lesson or for a mistake in it."""
+    number = page.parent.name.partition("-")[0]
+    with tempfile.TemporaryDirectory() as scratch:
+        words = [number]
+        if mistake_name:
+            main = write_broken(MISTAKES[mistake_name], Path(scratch)) / "main.cu"
+            words = [str(main), "--n", str(usual_size(Lesson(page.parent.name), exercise=False))]
+        command = [sys.executable, str(ROOT / "course"), "show", *words]
+        variables = os.environ | {"COLUMNS": "120" if part == "timeline" else "90"}
+        done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+    kernel, heading, timeline = done.stdout.partition("What ran when")
+    if done.returncode != 0:
+        raise CourseError(f"{page}: ./course show failed:\n{done.stderr}")
+    shown = f"{kernel.rstrip()}\n..." if part == "kernel" else f"...\n{heading}{timeline}"
+    return fenced("console", f"$ ./course show {number}\n{shown}")
+
+
+def exercise(page: Path) -> str:
+    """The task, its commands and its folded hints, from the exercise's own files."""
+    task, hints = task_and_hints(Lesson(page.parent.name))
+    number = page.parent.name.partition("-")[0]
+    commands = (
+        f"./course check {number}            # or `./course watch`, which checks on each save\n"
+        f"./course show {number} --exercise  # draws what your code did\n"
+    )
+    parts = [f"{as_markdown(task)}\n", "Write it in [`exercise.cu`](exercise.cu), then:\n"]
+    parts.append(fenced("sh", commands))
+    for count, hint in enumerate(hints, 1):
+        parts.append(
+            f"<details>\n<summary>Hint {count}</summary>\n\n{as_markdown(hint)}\n\n</details>\n"
+        )
+    return "\n".join(parts)
+
+
+def as_markdown(text: str) -> str:
+    """Keeps `a * b` and `<<<1, n>>>` outside backquotes from being taken for markup."""
+    return re.sub(r"(`[^`]*`)|[*<]", lambda found: found[1] or "\\" + found[0], text)
+
+
 def title(lesson: Lesson) -> str:
     return read(lesson.folder / "README.md").partition("\n")[0].lstrip("# ")
 
@@ -113,8 +158,11 @@ KINDS: dict[str, Callable[..., str]] = {
     "diff": diff,
     "output": output,
     "mistake": mistake,
+    "drawn": drawn,
+    "exercise": exercise,
     "navigation": navigation,
     "figures": figures.table,
+    "headline": figures.headline,
     "hardware": figures.hardware,
     "targets": figures.targets,
 }

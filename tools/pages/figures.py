@@ -71,3 +71,20 @@ def hardware(page: Path, csv: str) -> str:
         f"GPU: {results.gpu} (peak {results.peak_gb_s:,.0f} GB/s) with CUDA "
         f"{results.cuda}. CPU: {results.cpu}, {results.cpu_threads} threads.\n"
     )
+
+
+def headline(page: Path, csv: str) -> str:
+    """The README's few figures."""
+    results = read_results(page.parent / csv)
+    kernel, trip = results.at("kernel", 2**28), results.at("round-trip", 2**26)
+    ours, cub = (results.percent_of_peak(2**28, kernel[name]) for name in (KERNEL, "cub"))
+    plain, staged, cpu = (
+        trip[name] / 1e3 for name in ("06-cpu-comparison", "12-staging", "cpu-all")
+    )
+    return (
+        f"On an {results.gpu}, lesson 09's kernel reaches {ours:.1f}% of the memory's peak, and "
+        f"NVIDIA's CUB library {cub:.1f}%.\nLesson 12 cuts the trip from host memory and back "
+        f"from {plain:.0f} ms to {staged:.0f} ms at 2<sup>26</sup> elements.\nAll "
+        f"{results.cpu_threads} of the CPU's threads do that add in {cpu:.0f} ms, and lesson 13 "
+        "shows when the GPU wins.\n"
+    )

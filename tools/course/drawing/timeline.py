@@ -124,7 +124,10 @@ def timeline_panel(all_steps: list[Step], unseen: int) -> Panel:
     drawn = [step for step in steps if step.action != "elapsed"]
     for index, step in enumerate(drawn):
         earlier = (column[id(other)] for other in drawn[:index] if other.before(step))
-        x = column[id(step)] = 1 + max(earlier, default=-1)
+        x = 1 + max(earlier, default=-1)
+        if step.stream < 0 and index > 0:  # The host acts beside the work that it queued last.
+            x = max(x, column[id(drawn[index - 1])])
+        column[id(step)] = x
         style: Style = "host"
         if step.action in WORK:
             style = "odd" if step.action == "launch" else "even"
