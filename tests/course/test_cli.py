@@ -33,8 +33,9 @@ class Usage(Case):
                 self.assertEqual(len(done.output.splitlines()), 1)
 
     def test_good_sizes_reach_the_program(self):
-        for size in ("1000000", "1e6", "1,000,000", "1_000_000", "2.5e3", str(2**64 - 1)):
-            self.assertIsNone(check_size(size))
+        for size in ("1000000", "1e6", "1,000,000", "1_000_000", "0.1e7"):
+            self.assertEqual(check_size(size), 1_000_000)
+        self.assertEqual(check_size(str(2**64 - 1)), 2**64 - 1)
 
     def test_an_unknown_lesson_lists_the_known_ones(self):
         self.expect(course("run", "99"), 2, *(lesson.name for lesson in all_lessons()))
