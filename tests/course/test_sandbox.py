@@ -1,5 +1,6 @@
 """Limits and isolation, with and without bubblewrap. Every runaway here also ends by itself."""
 
+import contextlib
 import os
 import socket
 import subprocess
@@ -32,7 +33,10 @@ int main() {
 
 def running_in(folder):
     """The processes whose program lies in a folder."""
-    programs = (os.path.realpath(link) for link in Path("/proc").glob("[0-9]*/exe"))
+    programs = []
+    for link in Path("/proc").glob("[0-9]*/exe"):
+        with contextlib.suppress(OSError):  # It has ended, or it is not ours to look at.
+            programs.append(os.readlink(link))
     return [program for program in programs if program.startswith(str(folder))]
 
 
