@@ -35,3 +35,14 @@ CASE(host_works_on_another_array) {
     cudaFree(busy), cudaFree(idle);
     return good;
 }
+
+struct Counter { int value; };
+__global__ void bump(Counter& counter) { counter.value += 1; }
+CASE(passed_by_reference) {
+    Counter* counter;
+    cudaMallocManaged(&counter, sizeof *counter);
+    counter->value = 1;
+    bump<<<1, 1>>>(*counter);
+    cudaDeviceSynchronize();
+    return counter->value == 2 && cudaFree(counter) == cudaSuccess;
+}

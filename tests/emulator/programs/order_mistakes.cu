@@ -228,6 +228,12 @@ CASE(managed_rounded_down) {
     cudaFree(v);
     return good;
 }
+__global__ void fill_quads(float4* v, int quads) { if (INDEX < quads) v[INDEX] = make_float4(1, 1, 1, 1); }
+CASE(vector_tail_forgotten) {
+    Array<float> v(1002);
+    fill_quads<<<1, 256>>>((float4*)v.p, 1002 / 4);  // <- warning partial-write the last 2
+    return v.all(1);
+}
 CASE(input_copied_back) {
     Array<float> in(32), out(32);
     fill<<<1, 32>>>(out.p);  // <- warning unused-result

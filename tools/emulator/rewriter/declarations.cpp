@@ -38,26 +38,32 @@ size_t parameter_list(const Editor& code, size_t i) {
     return code[stop] == "(" && code[stop + 1] != "*" ? stop : none;
 }
 
-// The names of the pointer parameters, as arguments of enqueue. Only after a `*`, or before a
-// `[`, is an identifier surely a name and not a type.
-std::string described_parameters(const Editor& code, size_t open) {
-    std::string text;
+struct Parameters {
+    std::string pointers;    // As arguments of enqueue, which names arrays by them.
+    std::string references;  // As captures: what they refer to must not be copied.
+};
+
+// Only after a `*` or `&`, or before a `[`, is an identifier surely a name and not a type.
+Parameters read_parameters(const Editor& code, size_t open) {
+    Parameters found;
     const size_t close = code.partner(open);
-    for (size_t begin = open + 1; begin < close && close != none;) {
-        const size_t end = std::min(find(code, begin, close, {","}), close);
+    for (size_t begin = open + 1, end = 0; begin < close && close != none; begin = end + 1) {
+        end = std::min(find(code, begin, close, {","}), close);
         const size_t stop = std::min(find(code, begin, end, {"=", "[", "(", "."}), end);
         const size_t name = stop - 1;
-        const bool pointer = find(code, begin, name, {"*"}) != none ||
-                             (code[stop] == "[" && name > begin &&
-                              !code.is_any(name - 1, {"const", "::", "unsigned"}));
-        if (pointer && code.is_identifier(name) && code[name - 1] != "." &&
-            !code.is_any(name, {"const", "volatile", "__restrict__", "__restrict"})) {
-            const std::string word(code[name]);
-            text += ", ::cuda_emulator::parameter(\"" + word + "\", " + word + ")";
+        if (!code.is_identifier(name) ||
+            code.is_any(name, {"const", "volatile", "__restrict__", "__restrict"}))
+            continue;
+        const std::string word(code[name]);
+        const bool array = code[stop] == "[" && name > begin &&
+                           !code.is_any(name - 1, {"const", "::", "unsigned"});
+        if (find(code, begin, name, {"&"}) != none) {
+            found.references += ", &" + word;
+        } else if (array || find(code, begin, name, {"*"}) != none) {
+            found.pointers += ", ::cuda_emulator::parameter(\"" + word + "\", " + word + ")";
         }
-        begin = end + 1;
     }
-    return text;
+    return found;
 }
 
 // The names that a declaration of variables introduces.
@@ -143,13 +149,13 @@ void rewrite_kernel(Editor& code, size_t keyword, size_t body) {
         const size_t close = code.partner(bounds + 1);
         most_threads = code.join(bounds + 2, std::min(close, find(code, bounds + 2, close, {","})));
     }
+    const Parameters parameters = read_parameters(code, parameter_list(code, keyword));
     code.append(body,
                 " static constexpr auto& __kernel_name = __func__; "
                 "::cuda_emulator::enqueue(__kernel_name, (" +
-                    most_threads +
-                    "), [&] { return [=]() mutable __attribute__((noinline)) -> void {");
-    code.prepend(code.partner(body),
-                 "}; }" + described_parameters(code, parameter_list(code, keyword)) + "); ");
+                    most_threads + "), [&] { return [=" + parameters.references +
+                    "]() mutable __attribute__((noinline)) -> void {");
+    code.prepend(code.partner(body), "}; }" + parameters.pointers + "); ");
     for (size_t i = body; i < code.partner(body); ++i) {
         if (code.is_any(i, {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"}))
             code.replace(i, "__kernel_name");

@@ -10,7 +10,8 @@ Site last_writing_launch = nullptr;
 const char* last_writing_kernel = nullptr;
 bool results_read = false;
 
-// A launch may have run out of threads if it wrote without gaps and its last thread had work too.
+// A launch that wrote without gaps may have stopped short by mistake: if its last thread had work
+// too, or if what is left is less than one vector.
 void track_prefix(Region& region) {
     const Launch& launch = *running.launch;
     const Use& use = region.use;
@@ -23,12 +24,21 @@ void track_prefix(Region& region) {
         return;
     if (use.written_begin != 0 && use.written_end < results.prefix_end) return;
     results.prefix_end = use.written_end;
-    const bool ran_out = use.last_writer + 1 == launch.blocks() * launch.threads() &&
-                         results.latest_begin < use.written_end && use.written_end < region.size;
-    results.short_launch = ran_out ? running.site : nullptr;
-    if (!ran_out) return;
-    results.short_by_less_than = launch.threads() * use.widest_write;
-    results.short_shape = describe_launch(launch);
+    results.short_launch = nullptr;
+    if (results.latest_begin >= use.written_end || use.written_end == region.size) return;
+    if (use.last_writer + 1 == launch.blocks() * launch.threads()) {
+        results.short_by_less_than = launch.threads() * use.widest_write;
+        results.short_advice =
+            describe_launch(launch) +
+            " are too few; round the block count up, as (n + threads - 1) / threads (lesson 02)";
+    } else if (use.widest_write >= 16 && region.size - use.written_end < use.widest_write) {
+        results.short_by_less_than = use.widest_write;
+        results.short_advice =
+            "they are too few to fill a vector, so do them one by one (lesson 09)";
+    } else {
+        return;
+    }
+    results.short_launch = running.site;
 }
 
 }  // namespace
@@ -83,11 +93,10 @@ void note_results_read(Region& region, size_t offset, size_t bytes, Site site) {
         warning({"partial-write",
                  results.short_launch,
                  text("the launch wrote only the first %zu of %s; the last %zu had no thread",
-                      results.prefix_end / element, describe(region).c_str(), tail / element),
+                      results.prefix_end / element, describe(region).c_str(),
+                      (tail + element - 1) / element),
                  {{site != nullptr ? site : here(), "the unwritten part is read back here"},
-                  {results.short_launch,
-                   results.short_shape + " are too few; round the block count up, as (n + threads "
-                                         "- 1) / threads (lesson 02)"}}});
+                  {results.short_launch, results.short_advice}}});
         region.explained = true;
     }
     results.short_launch = nullptr;

@@ -29,9 +29,9 @@ struct Results {
     bool present = false;
     size_t prefix_end = 0;        // Kernels wrote from the start to here.
     size_t latest_begin = 0;      // No launch's writes began later than this.
-    Site short_launch = nullptr;  // A launch that ran out of threads at prefix_end.
+    Site short_launch = nullptr;  // A launch that stopped short at prefix_end.
     size_t short_by_less_than = 0;
-    std::string short_shape;
+    std::string short_advice;
 };
 
 struct Region {
