@@ -12,8 +12,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 
 from course import gpu
 from course.checking import check_file, compile_exercise
-from course.exercises import known_exercises
 from course.harness import prepare
+from course.lessons import all_exercises
 from course.system import cores
 
 COMPILE_ONLY = "--compile-only" in sys.argv
@@ -34,7 +34,7 @@ def main():
     if reason:
         print(f"skipped: {reason}")
         return 77
-    lessons = [lesson for lesson in known_exercises() if lesson.starter.exists()]
+    lessons = all_exercises()
     jobs = [
         (harness, file)
         for harness in prepare(lessons, "gpu")

@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from samples import read_wrong, without_private_checks
 
 from course.checking import check_file
-from course.exercises import known_exercises
 from course.harness import prepare
+from course.lessons import all_exercises
 from course.system import cores
 
-LESSONS = [lesson for lesson in known_exercises() if lesson.starter.exists()]
+LESSONS = all_exercises()
 
 
 def files_of(lesson):

@@ -9,17 +9,7 @@ from pathlib import Path
 from course import records
 from course.console import CourseError
 from course.encoding import read_text
-from course.lessons import Lesson, all_exercises, all_lessons, find_lesson
-from course.paths import ROOT
-
-
-def known_exercises() -> list[Lesson]:
-    """Also those whose file was deleted, since `reset` brings it back."""
-    present, listed = all_exercises(), all_lessons()
-    lost = [Lesson(file.parent.name) for file in ROOT.glob("tests/*/starter.cu")]
-    known = {*present, *(lesson for lesson in lost if lesson.folder.is_dir())}
-    others = sorted(known.difference(listed), key=lambda lesson: lesson.name)
-    return [lesson for lesson in listed if lesson in known] + others
+from course.lessons import Lesson, all_exercises, find_lesson
 
 
 def hints(lesson: Lesson) -> list[str]:
@@ -51,7 +41,7 @@ def read_exercise(lesson: Lesson) -> bytes:
 
 def unsolved() -> list[Lesson]:
     progress = records.load()
-    return [lesson for lesson in known_exercises() if not records.is_solved(progress, lesson)]
+    return [lesson for lesson in all_exercises() if not records.is_solved(progress, lesson)]
 
 
 def add_lesson_argument(parser: argparse.ArgumentParser) -> None:
@@ -64,4 +54,4 @@ def chosen_exercise(text: str | None) -> Lesson | None:
         return next(iter(unsolved()), None)
     if Path(text).name == "exercise.cu":
         text = str(Path(text).parent)
-    return find_lesson(text, known_exercises())
+    return find_lesson(text, all_exercises())

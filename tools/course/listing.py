@@ -5,8 +5,8 @@ import argparse
 from course import records
 from course.console import paint
 from course.encoding import read_text
-from course.exercises import hints, known_exercises
-from course.lessons import Lesson, all_lessons
+from course.exercises import hints
+from course.lessons import Lesson, all_exercises, all_lessons
 
 COLOURS = {"solved": "green", "started": "yellow", "changed": "yellow", "missing": "red"}
 
@@ -29,7 +29,7 @@ def state_of(lesson: Lesson, progress: dict[str, records.Record]) -> str:
 
 def main(_args: argparse.Namespace) -> int:
     progress = records.load()
-    states = {lesson: state_of(lesson, progress) for lesson in known_exercises()}
+    states = {lesson: state_of(lesson, progress) for lesson in all_exercises()}
     lessons = list(dict.fromkeys([*all_lessons(), *states]))
     width = max(len(lesson.name) for lesson in lessons)
     for lesson in lessons:

@@ -5,8 +5,8 @@ import time
 
 from course import check
 from course.console import CourseError, say
-from course.exercises import chosen_exercise, known_exercises, read_exercise, shown, unsolved
-from course.lessons import Lesson
+from course.exercises import chosen_exercise, read_exercise, shown, unsolved
+from course.lessons import Lesson, all_exercises
 
 POLL_SECONDS = 0.05
 
@@ -34,7 +34,7 @@ def next_save(seen: dict[Lesson, Saved]) -> Lesson:
 
 def following(lesson: Lesson) -> Lesson | None:
     """The next unsolved exercise, or else one that was skipped."""
-    order, left = known_exercises(), unsolved()
+    order, left = all_exercises(), unsolved()
     later = [one for one in left if order.index(one) > order.index(lesson)]
     return next(iter(later or left), None)
 
@@ -50,7 +50,7 @@ def passes(lesson: Lesson, backends: list[str]) -> bool:
 def main(args: argparse.Namespace) -> int:
     lesson = chosen_exercise(args.lesson)
     backends = check.backends(args.backend)
-    seen = {one: look_at(one) for one in known_exercises()}
+    seen = {one: look_at(one) for one in all_exercises()}
     while lesson is not None:
         seen[lesson] = look_at(lesson)
         if not passes(lesson, backends):
