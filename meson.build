@@ -13,9 +13,13 @@ python = import('python').find_installation()
 root_include = include_directories('.')
 threads_dep = dependency('threads')
 
+# __FILE__, and so a failed CUDA_CHECK, names a file from the top of the checkout.
+short_paths = ['-fmacro-prefix-map=../=', '-fmacro-prefix-map=../../=']
+
 have_cuda = add_languages('cuda', required: get_option('gpu'), native: false)
 if have_cuda
   add_project_arguments('-arch=' + get_option('gpu_arch'), '-lineinfo', language: 'cuda')
+  add_project_arguments('-Xcompiler=' + ','.join(short_paths), language: 'cuda')
 endif
 
 # Only the tests need doctest, and only its header.

@@ -41,6 +41,18 @@ class Building(unittest.TestCase):
                 self.assertIn("my program.cu:2:", first)
                 self.assertIn(words, first)
 
+    def test_well_known_slips_get_a_note(self):
+        for line, words in [
+            ("k<<1, 2>>(v);", "three brackets"),
+            ("CHECK(k<<<1, 2>>>(v));", "returns nothing"),
+            ("cudaMalloc(v, 4);", "with `&`"),
+            ("cudaStream_t s{}; k<<<1, 2, s>>>(v);", "and a stream"),
+        ]:
+            with self.subTest(words):
+                head = "#define CHECK(x) x\n__global__ void k(float*) {}\n"
+                _, built = self.build_text(f"{head}int main() {{ float* v; {line} }}\n")
+                self.assertRegex(built.stderr, f"program.cu:3: note: .*{words}")
+
     def test_a_diagnosis_comes_once_with_its_count(self):
         program, _ = self.build_text(
             "__global__ void k(int* v) { v[threadIdx.x] = 1; }\n"

@@ -47,13 +47,14 @@ TEST_CASE("a launch becomes the same call however it is spaced") {
         for (const std::string& part : Words{"<", "<", "<", shape, ">", ">", ">", arguments, ";"})
             source += choose(gaps) + part;
 
-        CAPTURE(seed);
         const rewriter::Result result = rewriter::rewrite(source);
         REQUIRE(result.errors.empty());
         REQUIRE(broken_property(source).empty());
-        REQUIRE(tokens(result.source) ==
-                tokens(before + "(::cuda_emulator::mark_launch(), ::cuda_emulator::Configuration(" +
-                       shape + "), " + kernel + arguments + ");"));
+        const std::string call =
+            "(::cuda_emulator::mark_launch(), ::cuda_emulator::Configuration(" + shape + "), " +
+            kernel + arguments + ");";
+        const bool same = tokens(result.source) == tokens(before + call);
+        REQUIRE_MESSAGE(same, source.c_str());
     }
 }
 
@@ -100,8 +101,7 @@ TEST_CASE("any soup of tokens keeps the properties") {
         Chooser choose(seed);
         std::string source;
         for (unsigned i = 0; i < seed % 40; ++i) source += choose(words);
-        CAPTURE(seed);
-        REQUIRE(broken_property(source) == "");
+        REQUIRE(broken_property(source).empty());
     }
 }
 

@@ -97,6 +97,11 @@ class Commands(unittest.TestCase):
         private.write_text("not C++")
         self.expect("check first", 1, "tests/21-first/private.cu does not compile")
 
+    @unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
+    def test_nvcc_refuses_a_host_function_in_a_kernel(self):
+        self.first.write_text("float one() { return 1; }\n" + RIGHT.replace("+= 1", "+= one()"))
+        self.expect("check first", 1, "pass adds", "exercise.cu:4: error:", "comes from nvcc")
+
     def test_bad_usage(self):
         for command in ("check", "watch", "hint", "reset"):
             self.expect(f"{command} 99", 2, "no lesson '99'", "22-second")

@@ -17,10 +17,12 @@ std::vector<Reading> readings;
 namespace {
 
 constexpr std::int64_t million = 1'000'000;
+// As on a machine that has been on for days, a reading is too large for a float.
+constexpr std::int64_t uptime = 300'000 * million;
 
 std::int64_t read_host_microseconds() {
     static std::mutex mutex;
-    static std::int64_t now = million;
+    static std::int64_t now = uptime;
     const std::lock_guard lock(mutex);
     now += 1001 + 10 * static_cast<std::int64_t>(scramble(now) % 800);
     if (readings.size() < 10'000)
@@ -58,7 +60,7 @@ int timespec_get(timespec* time, int base) noexcept {
     return base;
 }
 
-clock_t clock() noexcept { return read_host_microseconds(); }
+clock_t clock() noexcept { return read_host_microseconds() - checker::uptime; }
 
 std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
     return time_point(microseconds(read_host_microseconds()));

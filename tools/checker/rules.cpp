@@ -62,6 +62,12 @@ Load load_in(const Trace& trace, const Window& window) {
 
 void expect_finished(const Trace& trace, const Array& array) {
     if (array.memory == Memory::Device) return;
+    if (const size_t n = array.initial.size(); n != 0 && total_load(trace).downloaded == n) {
+        fail("bytes",
+             "The copy back moves only %zu of the %zu bytes of `%s`. Its size is in bytes: n * "
+             "sizeof(float).",
+             n, n * sizeof(float), array.name);
+    }
     const auto last = std::find_if(trace.steps.rbegin(), trace.steps.rend(),
                                    [](const Step& step) { return step.on_host; });
     for (const Step& step : trace.steps) {
@@ -169,16 +175,19 @@ Window expect_time(const Trace& trace, const char* name, double ms, Timer timer,
     for (const Window& window : usable) {
         if (same_time(-ms, window.ms))
             fail("backwards", "The start and the stop are swapped, so %s is negative.", name);
-        if (same_time(ms * 1e3, window.ms) || same_time(ms / 1e3, window.ms) ||
-            same_time(ms / 1e6, window.ms))
-            fail("wrong-unit", "The unit of %s should be milliseconds, and is not.", name);
+        if (same_time(ms * 1e3, window.ms))
+            fail("wrong-unit", "%s is in seconds. Multiply by 1,000 for milliseconds.", name);
+        if (same_time(ms / 1e3, window.ms) || same_time(ms / 1e6, window.ms))
+            fail("wrong-unit", "%s is %.0f times too large for milliseconds.", name,
+                 ms / window.ms);
     }
     for (const Window& window : usable) {
         if (ms != std::floor(window.ms)) continue;
         fail("rounded-time",
              "The fraction of a millisecond is lost from %s. Most kernels would take 0.", name);
     }
-    fail("not-measured", "The value of %s is not the time between %s.", name, source);
+    fail("not-measured", "The value of %s is not the time between %s.%s", name, source,
+         by_events ? "" : " Keep the readings in doubles: a float has too few digits.");
 }
 
 }  // namespace checker

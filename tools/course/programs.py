@@ -81,12 +81,16 @@ def for_gpu(source: CleanSource, output: Path) -> tuple[int, str]:
     return run_nvcc(source, output, flags)
 
 
-def wrong_side_errors(source: CleanSource, folder: Path) -> str:
-    """g++ lets a kernel call a host function, so nvcc looks too where it is installed."""
+def wrong_side_errors(source: CleanSource, folder: Path, phase: str = "--cuda") -> str:
+    """g++ lets a kernel call a host function, so nvcc looks too where it is installed.
+
+    The phase `--ptx` takes half as long, and looks at device code alone.
+    """
     if gpu.find_nvcc() is None:
         return ""
-    _, messages = run_nvcc(source, folder / "nvcc-check.ii", ["--cuda"])
-    return "".join(f"{line}\n" for line in messages.splitlines() if WRONG_SIDE.search(line))
+    _, messages = run_nvcc(source, folder / "nvcc-check.ii", [phase])
+    errors = "".join(f"{line}\n" for line in messages.splitlines() if WRONG_SIDE.search(line))
+    return errors and errors + "note: this comes from nvcc, so it would not build for a GPU\n"
 
 
 def for_emulator(source: CleanSource, output: Path) -> tuple[int, str]:
@@ -98,7 +102,7 @@ def for_emulator(source: CleanSource, output: Path) -> tuple[int, str]:
         second_opinion = pool.submit(wrong_side_errors, source, output.parent)
         status, messages = run_cached(command, output, [EMULATOR_DRIVER, *parts])
         if status == 0 and (errors := second_opinion.result()):
-            return 1, errors + "note: this comes from nvcc, so it would not build for a GPU\n"
+            return 1, errors
     return status, messages
 
 

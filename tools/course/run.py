@@ -9,8 +9,11 @@ from pathlib import Path
 
 from course import build, gpu
 from course.console import CourseError, UsageError, paint, say
-from course.lessons import Lesson, all_lessons, find_lesson
+from course.lessons import Lesson, all_exercises, all_lessons, find_lesson
 from course.paths import BUILD
+
+# Much more than this is refused at once, for want of memory.
+SLOW_ON_THE_EMULATOR = range(20_000_000, 350_000_000)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,6 +78,9 @@ def run_all(backend: str, arguments: list[str]) -> int:
 def run_file(path: Path, backend: str, arguments: list[str]) -> int:
     from course.programs import compile_file  # Lessons start sooner without it.
 
+    for lesson in all_exercises():
+        if path.resolve() == lesson.exercise and b"main(" not in path.read_bytes():
+            raise UsageError(f"an exercise has no main(): use `./course check {lesson.name}`")
     status = execute(compile_file(path, backend), arguments)
     if status > 1:
         say(f"course: the program exited with status {status}")
@@ -88,7 +94,8 @@ def main(args: argparse.Namespace) -> int:
             raise UsageError(f"there is no file {args.what}")
         return run_file(Path(args.what), gpu.choose_backend(args.backend), arguments)
     lesson = None if args.what is None else find_lesson(args.what)
-    if args.n is not None:
-        check_size(args.n)
+    size = 0 if args.n is None else check_size(args.n)
     backend = gpu.choose_backend(args.backend)
+    if backend == "emulator" and size in SLOW_ON_THE_EMULATOR:
+        say("This size can take minutes here, and shows nothing new: Ctrl-C, and leave out --n.")
     return run_lesson(lesson, backend, arguments) if lesson else run_all(backend, arguments)

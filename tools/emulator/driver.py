@@ -28,10 +28,34 @@ LIBRARY = (
     rb"|cuda_(?:fp\d|bf16|gl_interop|pipeline|texture_types)|cublas(?:_v2|Lt)?\.h|cutlass/"
     rb"|(?:cufft|curand|curand_kernel|cusparse|cusolver\w+|cudnn|cuComplex|nccl|npp|nvrtc|nvml)\.h)"
 )
+SLIPS = {
+    r"invalid operands of types .void ?\(.*operator<<": (
+        "a launch has three brackets on each side: kernel<<<blocks, threads>>>(arguments)"
+    ),
+    r"macro .* passed \d+ arguments.*\n.*<<<": (
+        "a launch returns nothing to check; check cudaGetLastError() on the next line"
+    ),
+    r"no matching function for call to .cudaMalloc\w*\([^*,]*\*&?,": (
+        "pass the address of the pointer, with `&`: cudaMalloc(&pointer, bytes)"
+    ),
+    r".*(cuda_emulator::Configuration|to .dim3.|from .cudaStream_t.* to .size_t)": (
+        "the values in <<<...>>> are blocks, threads, bytes of shared memory and a stream"
+    ),
+}
 
 
 class BuildError(Exception):
     """A step failed. The message is what it printed."""
+
+
+def explained(message: str) -> str:
+    """Adds a note to the first error that is a well-known slip."""
+    # Kernels become lambdas, which is of no help to the reader of an error.
+    message = re.sub(r"(?m)^.*: In lambda function:\n", "", message)
+    for pattern, advice in SLIPS.items():
+        if slip := re.search(rf"(?m)^(.*?:\d+)(?::\d+)?: error: {pattern}.*\n(?: .*\n)*", message):
+            return f"{message[: slip.end()]}{slip[1]}: note: {advice}\n"
+    return message
 
 
 def run(command: list[str], given: bytes = b"") -> bytes:
@@ -42,9 +66,9 @@ def run(command: list[str], given: bytes = b"") -> bytes:
         raise BuildError(f"cannot run {command[0]}: {error.strerror}\n") from error
     if done.returncode != 0:
         message = done.stderr.decode(errors="replace")
-        # Kernels become lambdas, which is of no help to the reader of an error.
-        message = re.sub(r"(?m)^.*: In lambda function:\n", "", message)
-        raise BuildError(message or f"{command[0]} ended with status {done.returncode}\n")
+        raise BuildError(
+            explained(message) or f"{command[0]} ended with status {done.returncode}\n"
+        )
     return done.stdout
 
 

@@ -78,6 +78,7 @@ emulate = generator(
     ['--compiler', cpp.cmd_array()[-1]],
     ['--depfile', '@DEPFILE@'],
     '-I' + meson.project_source_root(),
+    short_paths,
     '@EXTRA_ARGS@',
     ['-c', '@INPUT@', '-o', '@OUTPUT@'],
   ],

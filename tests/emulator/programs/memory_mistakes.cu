@@ -33,6 +33,11 @@ __global__ void size_in_elements_k(float* v, int n) {
 }
 CASE(size_in_elements) { float* v; cudaMalloc(&v, 1000); size_in_elements_k<<<4, 256>>>(v, 1000); return cudaFree(v) == 0; }
 
+__global__ void few_elements_k(float* v) {
+    v[threadIdx.x] = 1;  // <- error out-of-bounds allocates 12 bytes
+}
+CASE(few_elements) { float* v; cudaMalloc(&v, 12); few_elements_k<<<1, 12>>>(v); return cudaFree(v) == 0; }
+
 __global__ void grid_2d_k(int* v, int width) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < width) v[y * width + x] = 1;  // <- error out-of-bounds thread (0, 4) of block (0, 1)
@@ -247,7 +252,7 @@ CASE(cuda_free_pinned) {
 CASE(copy_too_long) {
     Array<int> v(4);
     std::vector<int> host(8);
-    return cudaMemcpy(v.p, host.data(), 32, cudaMemcpyHostToDevice) == 0;  // <- error bad-copy only 16
+    return cudaMemcpy(v.p, host.data(), 32, cudaMemcpyHostToDevice) == 0;  // <- error bad-copy both take bytes
 }
 CASE(host_heap_too_short) {
     Array<int> v(100);

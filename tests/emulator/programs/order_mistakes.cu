@@ -17,6 +17,11 @@ __global__ void no_block_index_k(int* v) {
 }
 CASE(no_block_index) { Array<int> v(64); no_block_index_k<<<2, 32>>>(v.p); return v.all(1); }
 
+__global__ void swapped_shape_k(int* v) {
+    v[threadIdx.x] = 1;  // <- error data-race each block has one thread
+}
+CASE(swapped_shape) { Array<int> v(8); swapped_shape_k<<<8, 1>>>(v.p); return v.all(1); }
+
 __global__ void shift_in_place_k(int* v) {
     v[threadIdx.x] = v[threadIdx.x + 1];  // <- error data-race second array
 }

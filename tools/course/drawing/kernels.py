@@ -85,9 +85,10 @@ def cells(launch: Step, touch: Touch, found: dict[Style, Ranges], panel: Panel) 
     stray = sorted(element for element, style in marks.items() if style == "outside")[:8]
     columns = list(enumerate(sorted([*range(touch.length), *stray])))
     panel.lanes.append(("element", [Box(x, x + 1, str(e), "plain") for x, e in columns]))
+    labels = ["block", "thread", *(["pass"] if any(run.lap for run in touch.runs) else [])]
     for turn in (0, 1) if "twice" in found else (0,):
         written = [(x, writers[e][turn]) for x, e in columns if len(writers.get(e, ())) > turn]
-        for row, label in enumerate(("block", "thread", "pass")):
+        for row, label in enumerate(labels):
             boxes = [Box(x, x + 1, who[row], who[3]) for x, who in written]
             panel.lanes.append((f"also {label}" if turn else label, boxes))
     if marks:
@@ -130,7 +131,12 @@ def bars(launch: Step, touch: Touch, found: dict[Style, Ranges], panel: Panel) -
         boxes = [box(b, e, MARKS[style][1], style, MARKS[style][0]) for style, (b, e) in marked]
         panel.lanes.append(("faults", boxes))
 
-    panel.notes.append("A digit is the pass of the loop that wrote there; + is 10 or later.")
+    if any(run.lap for run in runs):
+        panel.notes.append("A digit is the pass of the loop that wrote there; + is 10 or later.")
+    else:
+        panel.notes.append(
+            "A 1 marks where a block wrote: each thread made one pass, with no loop."
+        )
     runs.sort(key=lambda run: (run.begin, run.block))
     skipped = len(runs) > MOST_LISTED
     for run in runs[: MOST_LISTED - 3] + runs[-2:] if skipped else runs:

@@ -63,8 +63,10 @@ cudaError_t check_rows(const Call& call, const Rows& rows, const char* role) {
     return refuse("bad-copy",
                   text("was given %zu bytes from byte %td of its %s, which has only %zu",
                        rows.span(), rows.row(0) - region->base, role, region->size),
-                  "sizes are in bytes, but an offset added to a pointer is in elements; a last "
-                  "chunk may be shorter (lessons 01 and 11)",
+                  rows.row(0) == region->base
+                      ? "the allocation and the copy both take bytes: n * sizeof(float) (lesson 01)"
+                      : "sizes are in bytes, but an offset added to a pointer is in elements; a "
+                        "last chunk may be shorter (lesson 11)",
                   {allocated});
 }
 

@@ -14,9 +14,7 @@ bool conflict(std::uint32_t earlier, std::uint32_t later) {
            (earlier == cell::counted && later == cell::read);
 }
 
-const char* race_advice(const Region& region, const Access& access, ThreadId other,
-                        bool both_write) {
-    const bool same_block = other.block == running.id.block;
+std::string race_advice(const Region& region, const Access& access, bool both_write) {
     if (region.space == Space::Shared) {
         return both_write
                    ? "give each thread its own element, let one thread write, or use atomicAdd"
@@ -26,11 +24,15 @@ const char* race_advice(const Region& region, const Access& access, ThreadId oth
     if (!both_write)
         return "threads run in no fixed order, so write the results to a second array, or use a "
                "second launch";
-    if (same_block)
-        return "give each thread its own element, with an index that uses threadIdx (lesson 01); "
-               "or use atomicAdd";
-    return "give each thread its own elements: start at blockIdx.x * blockDim.x + threadIdx.x "
-           "(lesson 02) and step by gridDim.x * blockDim.x (lesson 03); or use atomicAdd";
+    const std::string totals =
+        region.use.read ? "; a total or count that threads share needs atomicAdd" : "";
+    if (running.threads == 1)
+        return "each block has one thread, so threadIdx.x is always 0; the order is <<<blocks, "
+               "threads>>> (lesson 01)" +
+               totals;
+    return "give each element one writer: start at blockIdx.x * blockDim.x + threadIdx.x (lesson "
+           "02), and in a loop step by gridDim.x * blockDim.x (lesson 03)" +
+           totals;
 }
 
 [[gnu::cold]] void found_race(Region& region, size_t index, const Access& access) {
@@ -46,9 +48,9 @@ const char* race_advice(const Region& region, const Access& access, ThreadId oth
     Report report{"data-race",
                   here(),
                   describe_thread() + " " + access.verb() + " " +
-                      describe_element(region, access.address, access.bytes) + ", and " +
+                      describe_element(region, access.address, access.bytes) + "; " +
                       (by_block ? who.substr(who.find("block")) : who) +
-                      (other_wrote ? " wrote" : " read") + " it, with nothing to order the two",
+                      (other_wrote ? " wrote" : " read") + " it, and either may come first",
                   {allocation_note(region)}};
     const Site writer =
         other_wrote && region.writers != nullptr ? site_of(region.writers[index]) : nullptr;
@@ -57,7 +59,7 @@ const char* race_advice(const Region& region, const Access& access, ThreadId oth
     // A read of what another thread wrote, on the line that writes it, is `x[i] += ...`.
     const bool both_write =
         other_wrote && (access.kind != Access::Read || place(writer) == place(report.site));
-    report.notes.push_back({report.site, race_advice(region, access, other, both_write)});
+    report.notes.push_back({report.site, race_advice(region, access, both_write)});
     defer_error(std::move(report), &access);
 }
 

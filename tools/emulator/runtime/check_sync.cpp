@@ -112,12 +112,12 @@ void found_missing_sync(const Footprint& earlier, const Footprint& work, size_t 
     const Footprint& second = work_is_later ? work : earlier;
     error({"missing-sync",
            second.site,
-           text("%s %s %s, and %s %s it, with nothing to order the two", second.who.c_str(),
-                uses(second), element.c_str(), first.who.c_str(), uses(first)),
+           text("%s %s %s; %s %s it, and either may come first", second.who.c_str(), uses(second),
+                element.c_str(), first.who.c_str(), uses(first)),
            {{first.site, "the other work was queued here"},
             {second.site,
-             "streams do not wait for each other; put both in one stream, or use cudaEventRecord "
-             "and cudaStreamWaitEvent (lesson 11)"}}});
+             "streams do not wait for each other; put both in one stream (lesson 11), or join them "
+             "with cudaEventRecord and cudaStreamWaitEvent"}}});
 }
 
 }  // namespace
