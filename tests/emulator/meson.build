@@ -43,7 +43,7 @@ test(
   executable(
     'test-rewriter',
     'test_rewriter.cpp',
-    dependencies: [doctest_dep, rewriter_dep],
+    dependencies: [doctest_dep, emulator_test_dep, rewriter_dep],
     override_options: ['optimization=0'],
     build_by_default: false,
   ),
