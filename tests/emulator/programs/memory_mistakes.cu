@@ -34,7 +34,7 @@ __global__ void size_in_elements_k(float* v, int n) {
 CASE(size_in_elements) { float* v; cudaMalloc(&v, 1000); size_in_elements_k<<<4, 256>>>(v, 1000); return cudaFree(v) == 0; }
 
 __global__ void few_elements_k(float* v) {
-    v[threadIdx.x] = 1;  // <- error out-of-bounds allocates 12 bytes
+    v[threadIdx.x] = 1;  // <- error out-of-bounds has 12 bytes
 }
 CASE(few_elements) { float* v; cudaMalloc(&v, 12); few_elements_k<<<1, 12>>>(v); return cudaFree(v) == 0; }
 

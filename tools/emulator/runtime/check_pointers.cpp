@@ -84,13 +84,17 @@ Note bounds_advice(const Region& region, const Access& access, Site site) {
         return {running.site, "the launch has " + describe_launch(launch) +
                                   "; a __shared__ array is indexed within one block"};
     const size_t element = region.element.size;
-    const bool byte_a_thread = region.size <= threads && threads - region.size < launch.threads();
+    // Whether the launch is the size for as many elements as the array has bytes.
+    const bool byte_a_thread =
+        launch.blocks() == 1 ? region.size == threads
+                             : region.size <= threads && threads - region.size < launch.threads();
     if (region.origin == Origin::Runtime && element > 1 && access.bytes == element &&
         (region.size % element != 0 || byte_a_thread)) {
-        return {region.allocated_at,
-                text("this allocates %s; if that is the number of elements, multiply by sizeof "
-                     "(lesson 01), and if not, the spare threads need `if (i < n)` (lesson 02)",
-                     plural(region.size, "byte").c_str())};
+        return {
+            running.site,
+            text("the array has %s; if that was meant as a number of elements, multiply by sizeof "
+                 "(lesson 01), and if not, the spare threads need `if (i < n)` (lesson 02)",
+                 plural(region.size, "byte").c_str())};
     }
     if (launch.block.y > 1 || launch.grid.y > 1) {
         return {running.site,
