@@ -10,35 +10,54 @@ project(
 fs = import('fs')
 cpp = meson.get_compiler('cpp')
 python = import('python').find_installation()
-root_include = include_directories('.')
 threads_dep = dependency('threads')
+python_path = {'PYTHONPATH': meson.project_source_root() / 'tools'}
+
+# The folders under lessons/ describe themselves. After adding one, reconfigure, as ./course does.
+steps = []
+lessons_by_topic = ''
+listing = [python, '-m', 'course.toolchain.listing', meson.project_build_root()]
+foreach line : run_command(listing, env: python_path, check: true).stdout().splitlines()
+  field = line.split('|')
+  steps += {'program': field[0], 'folder': field[1], 'lesson': field[2], 'bench': field[3]}
+  foreach topic : field[4].split()
+    lessons_by_topic += ' @0@=@1@'.format(topic, field[2].split('-')[0])
+  endforeach
+endforeach
 
 # __FILE__, and so a failed CUDA_CHECK, names a file from the top of the checkout.
-short_paths = ['-fmacro-prefix-map=../=', '-fmacro-prefix-map=../../=']
+way_to_source = fs.relative_to(meson.project_source_root(), meson.project_build_root())
+short_paths = '-fmacro-prefix-map=@0@/='.format(way_to_source)
 
 have_cuda = add_languages('cuda', required: get_option('gpu'), native: false)
 if have_cuda
-  add_project_arguments('-arch=' + get_option('gpu_arch'), '-lineinfo', language: 'cuda')
-  add_project_arguments('-Xcompiler=' + ','.join(short_paths), language: 'cuda')
+  # With no GPU to ask, nvcc would warn of `native` at each file, and then take its default.
+  arch = '-arch=' + get_option('gpu_arch')
+  trial = [meson.get_compiler('cuda').cmd_array(), arch, '--dryrun', '-c', '-x', 'cu', '/dev/null']
+  if not run_command(trial, check: false).stderr().contains('Cannot find valid GPU')
+    add_project_arguments(arch, language: 'cuda')
+  endif
+  add_project_arguments('-lineinfo', language: 'cuda')
+  if not way_to_source.contains(' ')  # Meson and nvcc would each quote it.
+    add_project_arguments('-Xcompiler=' + short_paths, language: 'cuda')
+  endif
+  gpu_dep = declare_dependency(
+    include_directories: '.',
+    compile_args: '-Xcompiler=-fopenmp',
+    link_args: '-lgomp',
+  )
 endif
 
 # Only the tests need doctest, and only its header.
-doctest_args = []
-if get_option('doctest_dir') != ''
-  doctest_args += '-I' + get_option('doctest_dir')
-endif
+doctest_dir = get_option('doctest_dir')
 have_doctest = false
 if get_option('tests').allowed()
-  have_doctest = cpp.has_header('doctest/doctest.h', args: doctest_args)
+  have_doctest = cpp.has_header('doctest/doctest.h', args: doctest_dir == '' ? [] : '-I' + doctest_dir)
   if not have_doctest and get_option('wrap_mode') != 'nodownload'
     message('Getting doctest, into .course/tools')
-    fetched = run_command(
-      [python, '-m', 'course.provision'],
-      env: {'PYTHONPATH': meson.project_source_root() / 'tools'},
-      check: false,
-    )
+    fetched = run_command(python, '-m', 'course.toolchain.provision', env: python_path, check: false)
     have_doctest = fetched.returncode() == 0
-    doctest_args = ['-I' + fetched.stdout().strip()]
+    doctest_dir = fetched.stdout().strip()
   endif
   if not have_doctest
     remedy = 'The tests need doctest: install it, or name its folder with -Ddoctest_dir'
@@ -47,7 +66,6 @@ if get_option('tests').allowed()
     test('doctest is installed', python, args: ['-c', 'raise SystemExit("@0@")'.format(remedy)])
   endif
 endif
-doctest_dep = declare_dependency(compile_args: doctest_args)
 
 subdir('tools/emulator')
 subdir('lessons')

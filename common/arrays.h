@@ -16,15 +16,23 @@ inline std::vector<float> random_floats(size_t n, unsigned seed) {
     return values;
 }
 
-// Whether every c[i] is exactly expected(i); prints the verdict. A float addition rounds alike on
-// a CPU and a GPU, so there is no tolerance. NaN equals nothing, so an unwritten element fails.
-bool verify_each(std::span<const float> c, const auto& expected) {
+// Whether every c[i] is exactly expected(i); prints the first that is not. A float addition rounds
+// alike on a CPU and a GPU, so there is no tolerance. NaN equals nothing, so a missed element
+// fails.
+bool all_match(std::span<const float> c, const auto& expected) {
     for (size_t i = 0; i < c.size(); i++) {
         if (c[i] == expected(i)) continue;
         std::printf("wrong: c[%zu] is %.9g, but should be %.9g\n", i, c[i], expected(i));
         return false;
     }
-    std::printf("ok: all %zu elements match the CPU's\n", c.size());
+    return true;
+}
+
+inline void print_ok(size_t n) { std::printf("ok: all %zu elements match the CPU's\n", n); }
+
+bool verify_each(std::span<const float> c, const auto& expected) {
+    if (!all_match(c, expected)) return false;
+    print_ok(c.size());
     return true;
 }
 

@@ -17,6 +17,10 @@ inline bool on_emulator() {
     return emulated;
 }
 
+// A size at which adding takes far longer than launching, and the arrays outgrow a GPU's cache.
+// The emulator would need minutes for that, so it gets less.
+inline size_t large_size() { return on_emulator() ? 1'000'000 : 50'000'000; }
+
 inline double microseconds(std::chrono::steady_clock::duration elapsed) {
     return std::chrono::duration<double, std::micro>(elapsed).count();
 }

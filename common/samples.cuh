@@ -14,9 +14,10 @@ public:
     void add(double us) { sorted.insert(std::upper_bound(sorted.begin(), sorted.end(), us), us); }
 
     // Quick work gets 101 samples. Slow work gets a tenth of a second's worth, but at least 3.
+    // Nothing is quick on the emulator.
     [[nodiscard]] bool enough() const {
         const bool late = std::chrono::steady_clock::now() - start > std::chrono::milliseconds(100);
-        return sorted.size() >= (late ? 3 : 101);
+        return sorted.size() >= (late || on_emulator() ? 3 : 101);
     }
 
     // Half of the samples are below the median, and half lie between low() and high().

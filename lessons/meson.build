@@ -1,28 +1,20 @@
-# order.txt names the lessons, one folder a line. Everything else takes its list from there.
-lessons = fs.read('order.txt').split()
-
-# From lesson 08 on, the CPU's side uses OpenMP.
-emulator_openmp_dep = declare_dependency(link_args: '-fopenmp')
-if have_cuda
-  gpu_openmp_dep = declare_dependency(compile_args: '-Xcompiler=-fopenmp', link_args: '-lgomp')
-endif
-
+# Each step is a program. Those that are a lesson's own are installed.
 emulator_programs = []
 gpu_programs = []
-foreach lesson : lessons
+foreach step : steps
+  source = meson.project_source_root() / step['folder'] / 'main.cu'
   emulator_programs += executable(
-    lesson + '.emulator',
-    emulate.process(lesson / 'main.cu', extra_args: '-fopenmp'),
-    dependencies: [emulator_dep, emulator_openmp_dep],
-    install: true,
+    step['program'] + '.emulator',
+    emulate.process(source),
+    dependencies: emulator_dep,
+    install: step['lesson'] != '',
   )
   if have_cuda
     gpu_programs += executable(
-      lesson + '.gpu',
-      lesson / 'main.cu',
-      include_directories: root_include,
-      dependencies: gpu_openmp_dep,
-      install: true,
+      step['program'] + '.gpu',
+      source,
+      dependencies: gpu_dep,
+      install: step['lesson'] != '',
     )
   endif
 endforeach

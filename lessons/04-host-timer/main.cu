@@ -6,7 +6,7 @@
 #include "common/report.cuh"
 
 int main(int argc, char** argv) {
-    const size_t n = size_option(argc, argv, 1'000'000);
+    const size_t n = size_option(argc, argv, large_size());
     require_memory(n);
     const size_t bytes = n * sizeof(float);
 

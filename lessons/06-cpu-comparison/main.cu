@@ -1,52 +1,36 @@
 // Works out c = a + b on the GPU, and checks the result.
 #include "add.cuh"
-#include "common/arrays.h"
+#include "common/job.cuh"
 #include "common/memory.cuh"
 #include "common/options.h"
 #include "common/timers.cuh"
 
 int main(int argc, char** argv) {
-    const size_t n = size_option(argc, argv, 1'000'000);
-    require_memory(n, 4);
-    const size_t bytes = n * sizeof(float);
+    const size_t n = size_option(argc, argv, large_size());
+    require_memory(n);
 
     // A kernel is loaded at its first launch. Get that over with, on no elements.
     add<<<1, 1>>>(nullptr, nullptr, nullptr, 0);
     CUDA_CHECK(cudaGetLastError());
 
-    // The arrays on the host: the CPU and its memory.
-    std::vector<float> a = random_floats(n, 1);
-    std::vector<float> b = random_floats(n, 2);
-    std::vector<float> c(n, NAN);
-    std::vector<float> expected(n, NAN);
+    Job job(n);
 
-    // Their twins on the device: the GPU and its memory.
-    float *d_a, *d_b, *d_c;
-    CUDA_CHECK(cudaMalloc(&d_a, bytes));
-    CUDA_CHECK(cudaMalloc(&d_b, bytes));
-    CUDA_CHECK(cudaMalloc(&d_c, bytes));
-    CUDA_CHECK(cudaMemset(d_c, 0xff, bytes));  // All NaN, so that a missed element shows.
-
-    CUDA_CHECK(cudaMemcpy(d_a, a.data(), bytes, cudaMemcpyHostToDevice));
-    CUDA_CHECK(cudaMemcpy(d_b, b.data(), bytes, cudaMemcpyHostToDevice));
-
-    const Arrays host{a.data(), b.data(), c.data()};
-    const Arrays gpu{d_a, d_b, d_c};
-    const Work kernel = [&] { launch_add(d_a, d_b, d_c, n); };
-    const Work trip = [&] { round_trip(host, gpu, n); };
-    const Work one_core = [&] { add_on_cpu(host.a, host.b, expected.data(), n); };
-
-    const double kernel_us = event_time(kernel);
-    const double trip_us = host_time(trip);
-    const double cpu_us = host_time(one_core);
+    job.upload();
+    const double kernel_us = event_time([&] { launch_add(job.gpu.a, job.gpu.b, job.gpu.c, n); });
     print_time("kernel", kernel_us);
-    print_time("round trip", trip_us);
+    job.verify(job.gpu.c);
+
+    const Work one_core = [&] { add_on_cpu(job.host.a, job.host.b, job.host.c, n); };
+    const double cpu_us = host_time(one_core);
     print_time("CPU, one core", cpu_us);
+    job.verify(job.host.c);
     print_speedup("kernel against CPU", cpu_us / kernel_us);
+
+    const Work trip = [&] { round_trip(job.host, job.gpu, n); };
+    const double trip_us = host_time(trip);
+    print_time("round trip", trip_us);
+    job.verify(job.host.c);
     print_speedup("round trip against CPU", cpu_us / trip_us);
 
-    CUDA_CHECK(cudaFree(d_a));
-    CUDA_CHECK(cudaFree(d_b));
-    CUDA_CHECK(cudaFree(d_c));
-    return verify_equal(c, expected) ? 0 : 1;
+    print_ok(n);
 }

@@ -1,19 +1,9 @@
 // Works out c = a + b on the GPU, and checks the result.
 #include "add.cuh"
-#include "common/arrays.h"
+#include "common/job.cuh"
 #include "common/memory.cuh"
 #include "common/options.h"
-#include "common/samples.cuh"
-#include "common/timers.cuh"
-
-// Times `work` many times, prints the median and the spread, and returns the median.
-double repeat(const std::string& label, Timer timer, const Work& work) {
-    timer(work);  // The warm-up: it pays the costs that come only once.
-    Samples samples;
-    while (!samples.enough()) samples.add(timer(work));
-    samples.print(label);
-    return samples.median();
-}
+#include "common/repeat.cuh"
 
 __global__ void spin(long long ticks) {
     const long long start = clock64();
@@ -41,46 +31,30 @@ double cold_time(const Work& work) {
 
 int main(int argc, char** argv) {
     const size_t n = size_option(argc, argv, 1'000'000);
-    require_memory(n, 4);
-    const size_t bytes = n * sizeof(float);
+    require_memory(n);
 
-    // The arrays on the host: the CPU and its memory.
-    std::vector<float> a = random_floats(n, 1);
-    std::vector<float> b = random_floats(n, 2);
-    std::vector<float> c(n, NAN);
-    std::vector<float> expected(n, NAN);
+    Job job(n);
 
-    // Their twins on the device: the GPU and its memory.
-    float *d_a, *d_b, *d_c;
-    CUDA_CHECK(cudaMalloc(&d_a, bytes));
-    CUDA_CHECK(cudaMalloc(&d_b, bytes));
-    CUDA_CHECK(cudaMalloc(&d_c, bytes));
-    CUDA_CHECK(cudaMemset(d_c, 0xff, bytes));  // All NaN, so that a missed element shows.
-
-    CUDA_CHECK(cudaMemcpy(d_a, a.data(), bytes, cudaMemcpyHostToDevice));
-    CUDA_CHECK(cudaMemcpy(d_b, b.data(), bytes, cudaMemcpyHostToDevice));
-
-    const Arrays host{a.data(), b.data(), c.data()};
-    const Arrays gpu{d_a, d_b, d_c};
-    const Work kernel = [&] { launch_add(d_a, d_b, d_c, n); };
-    const Work trip = [&] { round_trip(host, gpu, n); };
-    const Work one_core = [&] { add_on_cpu(host.a, host.b, expected.data(), n); };
-
-    const double first_us = event_time(kernel);
-    print_time("kernel, first launch", first_us);
-    const double warm_us = repeat("kernel, warmed up", event_time, kernel);
-    const double queued_us = repeat("kernel, queued ahead", queued_time, kernel);
+    job.upload();
+    const Work kernel = [&] { launch_add(job.gpu.a, job.gpu.b, job.gpu.c, n); };
+    print_time("kernel, first launch", event_time(kernel));
+    job.verify(job.gpu.c);
+    repeat("kernel, warmed up", event_time, kernel);
+    job.verify(job.gpu.c);
+    repeat("kernel, queued ahead", queued_time, kernel);
+    job.verify(job.gpu.c);
     const double kernel_us = repeat("kernel, cold cache", cold_time, kernel);
-    const double trip_us = repeat("round trip", host_time, trip);
+    job.verify(job.gpu.c);
+
+    const Work one_core = [&] { add_on_cpu(job.host.a, job.host.b, job.host.c, n); };
     const double cpu_us = repeat("CPU, one core", host_time, one_core);
-    print_figure("error from a first launch", first_us - warm_us, "us");
-    print_figure("error from launch latency", warm_us - queued_us, "us");
-    print_figure("error from a warm cache", queued_us - kernel_us, "us");
+    job.verify(job.host.c);
     print_speedup("kernel against CPU", cpu_us / kernel_us);
+
+    const Work trip = [&] { round_trip(job.host, job.gpu, n); };
+    const double trip_us = repeat("round trip", host_time, trip);
+    job.verify(job.host.c);
     print_speedup("round trip against CPU", cpu_us / trip_us);
 
-    CUDA_CHECK(cudaFree(d_a));
-    CUDA_CHECK(cudaFree(d_b));
-    CUDA_CHECK(cudaFree(d_c));
-    return verify_equal(c, expected) ? 0 : 1;
+    print_ok(n);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/check.cuh"
+#include "common/job.cuh"
 
 constexpr unsigned block_size = 1024;
 
@@ -31,10 +32,6 @@ inline void add_on_cpu(const float* a, const float* b, float* c, size_t n, bool 
 #pragma omp parallel for if (all_cores)
     for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
 }
-
-struct Arrays {
-    float *a, *b, *c;
-};
 
 // All that the GPU must do to stand in for add_on_cpu: copy in, add, copy out.
 inline void round_trip(Arrays host, Arrays gpu, size_t n) {

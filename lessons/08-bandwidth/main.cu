@@ -1,85 +1,42 @@
 // Works out c = a + b on the GPU, and checks the result.
 #include "add.cuh"
-#include "common/arrays.h"
+#include "common/job.cuh"
+#include "common/kernel_timers.cuh"
 #include "common/memory.cuh"
 #include "common/options.h"
-#include "common/samples.cuh"
-#include "common/timers.cuh"
-
-// Times `work` many times, prints the median and the spread, and returns the median.
-double repeat(const std::string& label, Timer timer, const Work& work) {
-    timer(work);  // The warm-up: it pays the costs that come only once.
-    Samples samples;
-    while (!samples.enough()) samples.add(timer(work));
-    samples.print(label);
-    return samples.median();
-}
-
-__global__ void spin(long long ticks) {
-    const long long start = clock64();
-    while (clock64() - start < ticks) continue;
-}
-
-// Keeps the GPU busy until the events and the work are all queued, so it never waits for the host.
-double queued_time(const Work& work) {
-    spin<<<1, 1>>>(200'000);
-    CUDA_CHECK(cudaGetLastError());
-    return event_time(work);
-}
-
-// Also pushes the arrays out of the GPU's cache first, by filling it with something else.
-double cold_time(const Work& work) {
-    int cache_bytes;
-    CUDA_CHECK(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, 0));
-    void* junk;
-    CUDA_CHECK(cudaMalloc(&junk, cache_bytes));
-    CUDA_CHECK(cudaMemset(junk, 0, cache_bytes));
-    const double us = queued_time(work);
-    CUDA_CHECK(cudaFree(junk));
-    return us;
-}
+#include "common/repeat.cuh"
 
 int main(int argc, char** argv) {
-    const size_t n = size_option(argc, argv, 1'000'000);
-    require_memory(n, 4);
-    const size_t bytes = n * sizeof(float);
+    const size_t n = size_option(argc, argv, large_size());
+    require_memory(n);
 
-    // The arrays on the host: the CPU and its memory.
-    std::vector<float> a = random_floats(n, 1);
-    std::vector<float> b = random_floats(n, 2);
-    std::vector<float> c(n, NAN);
-    std::vector<float> expected(n, NAN);
+    Job job(n);
 
-    // Their twins on the device: the GPU and its memory.
-    float *d_a, *d_b, *d_c;
-    CUDA_CHECK(cudaMalloc(&d_a, bytes));
-    CUDA_CHECK(cudaMalloc(&d_b, bytes));
-    CUDA_CHECK(cudaMalloc(&d_c, bytes));
-    CUDA_CHECK(cudaMemset(d_c, 0xff, bytes));  // All NaN, so that a missed element shows.
-
-    CUDA_CHECK(cudaMemcpy(d_a, a.data(), bytes, cudaMemcpyHostToDevice));
-    CUDA_CHECK(cudaMemcpy(d_b, b.data(), bytes, cudaMemcpyHostToDevice));
-
-    const Arrays host{a.data(), b.data(), c.data()};
-    const Arrays gpu{d_a, d_b, d_c};
-    const Work kernel = [&] { launch_add(d_a, d_b, d_c, n); };
-    const Work trip = [&] { round_trip(host, gpu, n); };
-    const Work one_core = [&] { add_on_cpu(host.a, host.b, expected.data(), n, false); };
-    const Work all_cores = [&] { add_on_cpu(host.a, host.b, expected.data(), n, true); };
-
+    job.upload();
+    const Work kernel = [&] { launch_add(job.gpu.a, job.gpu.b, job.gpu.c, n); };
     const double kernel_us = repeat("kernel, cold cache", cold_time, kernel);
+    job.verify(job.gpu.c);
+
     int kilohertz, wires;  // Each wire of the memory's bus carries two bits a clock tick.
     CUDA_CHECK(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, 0));
     CUDA_CHECK(cudaDeviceGetAttribute(&wires, cudaDevAttrGlobalMemoryBusWidth, 0));
-    print_bandwidth(3 * bytes / (kernel_us / 1e6), 2 * (kilohertz * 1e3) * wires / 8);
-    const double trip_us = repeat("round trip", host_time, trip);
+    const double peak = 2 * (kilohertz * 1e3) * wires / 8;
+    const double moved = 3.0 * n * sizeof(float);  // Two arrays are read, and one is written.
+    print_bandwidth(moved / (kernel_us / 1e6), peak);
+
+    const Work one_core = [&] { add_on_cpu(job.host.a, job.host.b, job.host.c, n, false); };
     repeat("CPU, one core", host_time, one_core);
+    job.verify(job.host.c);
+
+    const Work all_cores = [&] { add_on_cpu(job.host.a, job.host.b, job.host.c, n, true); };
     const double cpu_us = repeat("CPU, all cores", host_time, all_cores);
+    job.verify(job.host.c);
     print_speedup("kernel against CPU", cpu_us / kernel_us);
+
+    const Work trip = [&] { round_trip(job.host, job.gpu, n); };
+    const double trip_us = repeat("round trip", host_time, trip);
+    job.verify(job.host.c);
     print_speedup("round trip against CPU", cpu_us / trip_us);
 
-    CUDA_CHECK(cudaFree(d_a));
-    CUDA_CHECK(cudaFree(d_b));
-    CUDA_CHECK(cudaFree(d_c));
-    return verify_equal(c, expected) ? 0 : 1;
+    print_ok(n);
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "common/check.cuh"
+#include "common/job.cuh"
 
-constexpr unsigned block_size = 768;  // Chosen by measurement, as is one float4 for each thread.
+constexpr unsigned block_size = 768;  // Chosen by measurement.
 
 // A kernel: every thread on the GPU runs this function, and each adds its share of elements.
 __global__ void add(const float* a, const float* b, float* c, size_t n) {
@@ -21,6 +22,7 @@ __global__ void add(const float* a, const float* b, float* c, size_t n) {
     for (size_t i = 4 * quads + first; i < n; i += stride) c[i] = a[i] + b[i];  // The rest.
 }
 
+// Enough blocks for a thread a float4.
 inline size_t block_count(size_t n) { return (n + 4 * block_size - 1) / (4 * block_size); }
 
 // Starts the kernel on arrays that are in the GPU's memory.
@@ -34,10 +36,6 @@ inline void add_on_cpu(const float* a, const float* b, float* c, size_t n, bool 
 #pragma omp parallel for if (all_cores)
     for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
 }
-
-struct Arrays {
-    float *a, *b, *c;
-};
 
 // All that the GPU must do to stand in for add_on_cpu: copy in, add, copy out.
 inline void round_trip(Arrays host, Arrays gpu, size_t n) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "common/check.cuh"
+#include "common/job.cuh"
 
-constexpr unsigned block_size = 768;  // Chosen by measurement, as is one float4 for each thread.
-constexpr size_t chunk = 1 << 18;     // A mebibyte of floats. Smaller copies waste the link.
+constexpr unsigned block_size = 768;  // Chosen by measurement.
 
 // A kernel: every thread on the GPU runs this function, and each adds its share of elements.
 __global__ void add(const float* a, const float* b, float* c, size_t n) {
@@ -22,6 +22,7 @@ __global__ void add(const float* a, const float* b, float* c, size_t n) {
     for (size_t i = 4 * quads + first; i < n; i += stride) c[i] = a[i] + b[i];  // The rest.
 }
 
+// Enough blocks for a thread a float4.
 inline size_t block_count(size_t n) { return (n + 4 * block_size - 1) / (4 * block_size); }
 
 // Starts the kernel on arrays that are in the GPU's memory.
@@ -36,10 +37,6 @@ inline void add_on_cpu(const float* a, const float* b, float* c, size_t n, bool 
     for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
 }
 
-struct Arrays {
-    float *a, *b, *c;
-};
-
 // All that the GPU must do to stand in for add_on_cpu: copy in, add, copy out.
 inline void round_trip(Arrays host, Arrays gpu, size_t n) {
     CUDA_CHECK(cudaMemcpy(gpu.a, host.a, n * sizeof(float), cudaMemcpyHostToDevice));
@@ -48,11 +45,16 @@ inline void round_trip(Arrays host, Arrays gpu, size_t n) {
     CUDA_CHECK(cudaMemcpy(host.c, gpu.c, n * sizeof(float), cudaMemcpyDeviceToHost));
 }
 
-// Two streams take turns at a third of what is left: one uploads while the other downloads.
+constexpr size_t chunk = 1 << 18;  // A mebibyte of floats.
+
+// A third of what is left, in whole chunks: so the pieces are few, and the last one is small.
+inline size_t piece_size(size_t left) { return std::min((left / 3 / chunk + 1) * chunk, left); }
+
+// The same trip, a piece at a time. The host queues it all, and waits only at the end.
 inline void streamed_trip(Arrays host, Arrays gpu, size_t n, const cudaStream_t streams[2]) {
-    for (size_t i = 0, count = 0, turn = 0; i < n; i += count, turn++) {
-        cudaStream_t stream = streams[turn % 2];
-        count = std::min(((n - i) / 3 / chunk + 1) * chunk, n - i);  // Whole chunks, or the rest.
+    for (size_t i = 0, turn = 0; i < n; i += piece_size(n - i), turn++) {
+        cudaStream_t stream = streams[turn % 2];  // One uploads while the other downloads.
+        const size_t count = piece_size(n - i);
         const size_t bytes = count * sizeof(float);
         CUDA_CHECK(cudaMemcpyAsync(gpu.a + i, host.a + i, bytes, cudaMemcpyHostToDevice, stream));
         CUDA_CHECK(cudaMemcpyAsync(gpu.b + i, host.b + i, bytes, cudaMemcpyHostToDevice, stream));

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "common/check.cuh"
+#include "common/job.cuh"
 
-constexpr unsigned block_size = 768;  // Chosen by measurement, as is one float4 for each thread.
-constexpr size_t chunk = 1 << 18;     // A mebibyte of floats. Smaller copies waste the link.
+constexpr unsigned block_size = 768;  // Chosen by measurement.
 
 // A kernel: every thread on the GPU runs this function, and each adds its share of elements.
 __global__ void add(const float* a, const float* b, float* c, size_t n) {
@@ -22,6 +22,7 @@ __global__ void add(const float* a, const float* b, float* c, size_t n) {
     for (size_t i = 4 * quads + first; i < n; i += stride) c[i] = a[i] + b[i];  // The rest.
 }
 
+// Enough blocks for a thread a float4.
 inline size_t block_count(size_t n) { return (n + 4 * block_size - 1) / (4 * block_size); }
 
 // Starts the kernel on arrays that are in the GPU's memory.
@@ -36,14 +37,11 @@ inline void add_on_cpu(const float* a, const float* b, float* c, size_t n, bool 
     for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
 }
 
-struct Arrays {
-    float *a, *b, *c;
-};
-
+constexpr size_t chunk = 1 << 18;  // A mebibyte of floats.
 constexpr size_t workers = 16;
 constexpr size_t staging_bytes = workers * 2 * chunk * sizeof(float);
 
-// One worker's share of a trip: every 16th chunk, by way of its own pinned buffers, x and y.
+// One worker's share of a trip: every 16th chunk, through its own pinned buffers, x and y.
 inline void stage(Arrays host, Arrays gpu, size_t n, size_t worker, float* x, float* y) {
     for (size_t i = worker * chunk; i < n; i += workers * chunk) {
         cudaStream_t stream = cudaStreamPerThread;

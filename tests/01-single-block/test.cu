@@ -1,4 +1,4 @@
-#include "lessons/01-single-block/add.cuh"
+#include "add.cuh"
 #include "tests/lessons/checks.cuh"
 
 TEST_CASE("launch_add adds every element, up to a full block") {

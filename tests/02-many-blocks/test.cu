@@ -1,4 +1,4 @@
-#include "lessons/02-many-blocks/add.cuh"
+#include "add.cuh"
 #include "tests/lessons/checks.cuh"
 
 TEST_CASE("launch_add adds every element and no more") { check_add(Place::device, launch_add); }

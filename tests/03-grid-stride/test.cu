@@ -1,4 +1,4 @@
-#include "lessons/03-grid-stride/add.cuh"
+#include "add.cuh"
 #include "tests/lessons/striding.cuh"
 
 TEST_STRIDING_KERNEL()

@@ -3,6 +3,7 @@
 //
 // The caller has just queued work of its own, which may still be running. Keep it off your clock.
 
+#include <chrono>
 #include <ctime>
 
 #include "common/check.cuh"
@@ -17,11 +18,11 @@ void launch_clamp(const float* x, float* y, size_t n) {
     CUDA_CHECK(cudaGetLastError());
 }
 
-// The host's clock, in seconds.
+// The host's clock, in milliseconds.
 double now() {
     timespec time{};
     clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + time.tv_nsec / 1e9;
+    return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
 double timed_clamp(const float* x, float* y, size_t n) {
@@ -32,7 +33,7 @@ double timed_clamp(const float* x, float* y, size_t n) {
     launch_clamp(x, y, n);
     CUDA_CHECK(cudaDeviceSynchronize());  // The kernel is done.
     const double stop = now();
-    ms = 1000 * (stop - start);
+    ms = stop - start;
     // END OF YOUR CODE
     return ms;
 }

@@ -1,4 +1,4 @@
-#include "lessons/04-host-timer/add.cuh"
+#include "add.cuh"
 #include "tests/lessons/striding.cuh"
 
 TEST_STRIDING_KERNEL()

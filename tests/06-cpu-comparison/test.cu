@@ -1,4 +1,4 @@
-#include "lessons/06-cpu-comparison/add.cuh"
+#include "add.cuh"
 #include "tests/lessons/striding.cuh"
 
 TEST_STRIDING_KERNEL()

@@ -1,4 +1,4 @@
-#include "lessons/09-vector-loads/add.cuh"
+#include "add.cuh"
 #include "tests/lessons/striding.cuh"
 
 TEST_STRIDING_KERNEL()

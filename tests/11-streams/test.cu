@@ -6,7 +6,7 @@
 static std::set<cudaStream_t> streams_used;
 #define cudaMemcpyAsync(to, from, bytes, kind, stream) \
     (streams_used.insert(stream), cudaMemcpyAsync(to, from, bytes, kind, stream))
-#include "lessons/11-streams/add.cuh"
+#include "add.cuh"
 
 TEST_STRIDING_KERNEL()
 

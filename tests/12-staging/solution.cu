@@ -4,6 +4,9 @@
 // GPU. Take the array through them a piece at a time. Every copy to or from the GPU must use
 // `pinned`, and you may not allocate or pin anything more. One host thread is enough.
 
+#include <algorithm>
+#include <cstring>
+
 #include "common/check.cuh"
 
 __global__ void halve(float* data, size_t n) {

@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "common/arrays.h"
+#include "common/job.cuh"
 #include "common/memory.cuh"
 #include "common/options.h"
-#include "common/samples.cuh"
-#include "common/timers.cuh"
+#include "common/repeat.cuh"
 
 TEST_CASE("a count may be written in the usual ways") {
     for (const std::string text : {"1000000", "1e6", "1E6", "1e+06", "1,000,000", "1_000_000",
@@ -122,6 +122,37 @@ TEST_CASE("sampling stops at 101, or at 3 once the time is up") {
     std::this_thread::sleep_for(std::chrono::milliseconds(110));
     while (!slow.enough()) slow.add(1);
     CHECK(slow.size() == 3);
+}
+
+TEST_CASE("repeat drops the warm-up, and returns the median of the other samples") {
+    static int calls = 0;
+    const Timer counting = [](const Work&) { return static_cast<double>(calls++); };
+    const double median = repeat("samples 1, 2, 3...", counting, [] {});
+    CHECK(calls >= 4);
+    CHECK(median == calls / 2.0);
+}
+
+TEST_CASE("a job wipes each result that it has verified, and after a trip the GPU's inputs") {
+    Job job(3);
+    const auto on_gpu = [](const float* array) {
+        float value = 0;
+        CUDA_CHECK(cudaMemcpy(&value, array + 2, sizeof value, cudaMemcpyDeviceToHost));
+        return value;
+    };
+    const auto add_twice = [&] {
+        for (int i = 0; i < 3; i++) job.host.c[i] = job.host.a[i] + job.host.b[i] + job.host.b[i];
+        CUDA_CHECK(cudaMemcpy(job.gpu.c, job.host.c, 3 * sizeof(float), cudaMemcpyHostToDevice));
+    };
+    CHECK(std::isnan(on_gpu(job.gpu.a)));
+    job.upload();
+    add_twice();
+    job.verify(job.gpu.c, 2);
+    CHECK(std::isnan(on_gpu(job.gpu.c)));
+    CHECK(on_gpu(job.gpu.b) == job.host.b[2]);
+    add_twice();
+    job.verify(job.host.c, 2);
+    CHECK(std::isnan(job.host.c[2]));
+    for (const float* array : {job.gpu.a, job.gpu.b, job.gpu.c}) CHECK(std::isnan(on_gpu(array)));
 }
 
 TEST_CASE("the timers run the work once, and count in microseconds") {

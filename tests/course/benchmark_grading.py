@@ -12,15 +12,16 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LESSONS = (ROOT / "lessons/order.txt").read_text().split()[:6]
+LESSONS = sorted(path.name for path in ROOT.glob("lessons/0[1-6]-*"))
 
 
 def grade(students):
     with tempfile.TemporaryDirectory() as scratch:
         for student in range(students):
             for number, lesson in enumerate(LESSONS):
-                name = "starter.cu" if (student + number) % 4 == 3 else "solution.cu"
-                text = (ROOT / "tests" / lesson / name).read_text()
+                fails = (student + number) % 4 == 3
+                name = "lessons/%s/exercise/starter.cu" if fails else "tests/%s/solution.cu"
+                text = (ROOT / (name % lesson)).read_text()
                 file = Path(scratch, "class", f"student{student}", lesson, "exercise.cu")
                 file.parent.mkdir(parents=True)
                 file.write_text(f"{text}\nint student = {student};\n")

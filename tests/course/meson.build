@@ -3,6 +3,8 @@ course_tests = [
   'checkout',
   'grade',
   'teaching',
+  'released',
+  'catalog',
   'run',
   'show',
   'sandbox',
@@ -12,6 +14,7 @@ course_tests = [
   'encoding',
   'submissions',
   'reports',
+  'layout',
 ]
 foreach name : course_tests
   if fs.exists('test_' + name + '.py')
@@ -26,7 +29,3 @@ foreach name : course_tests
     )
   endif
 endforeach
-
-if not have_cuda
-  test('GPU programs (built without nvcc)', python, args: ['-c', 'raise SystemExit(77)'])
-endif

@@ -10,7 +10,11 @@ import unittest
 import zipfile
 from pathlib import Path
 
-from course.paths import ROOT, TOOLS
+from course.base.paths import BUILD, ROOT, TOOLS
+from course.base.system import locked
+from course.catalog.lessons import Lesson
+from course.judge.harness import OBJECTS, prepare
+from course.toolchain import build
 
 
 def environment(**variables):
@@ -19,12 +23,16 @@ def environment(**variables):
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 
-def course(*words, root=ROOT, cwd=None, given="", **variables):
-    """Runs the command as a user would. A copy of the checkout uses its own build folder."""
+def course(*words, root=ROOT, cwd=None, given="", through=(), **variables):
+    """Runs the command as a user would. A copy of the checkout uses its own build folder.
+
+    nvcc is slow to start, so only a test that passes CUDACXX=None has it.
+    """
+    variables.setdefault("CUDACXX", "no-nvcc")
     if root != ROOT:
         variables.setdefault("COURSE_BUILD_DIR", None)
     done = subprocess.run(
-        [sys.executable, root / "course", *map(str, words)],
+        [*through, sys.executable, root / "course", *map(str, words)],
         cwd=cwd or root,
         env=environment(**variables),
         input=given,
@@ -45,13 +53,31 @@ def lend_tools(root):
         (root / ".course" / "tools" / tool.name).symlink_to(tool)
 
 
-def copy_checkout(target):
+def lend_build(root):
+    """Also gives it this checkout's emulator and checker. Whatever differs is rebuilt."""
+    lend_tools(root)
+    for file in (ROOT / "tools/emulator").rglob("*.*"):
+        twin = root / file.relative_to(ROOT)
+        if twin.is_file() and twin.read_bytes() == file.read_bytes():
+            shutil.copystat(file, twin)
+    target = root / ".course" / "build"
+    with locked(build.LOCK):
+        unwanted = shutil.ignore_patterns("lesson_prelude.*")
+        shutil.copytree(BUILD / "tools/emulator", target / "tools/emulator", ignore=unwanted)
+        for name in (".ninja_log", ".ninja_deps"):
+            shutil.copy2(BUILD / name, target / name)
+    prepare([Lesson("02-many-blocks")])
+    with locked(OBJECTS / "emulator" / "lock"):
+        shutil.copytree(OBJECTS / "emulator", target / OBJECTS.relative_to(BUILD) / "emulator")
+
+
+def copy_checkout(target, lend=lend_build):
     for name in ("common", "docs", "lessons", "tests", "tools"):
         shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("course", "meson.build", "meson.options", "README.md", "LICENSE"):
         if (ROOT / name).exists():
             shutil.copy(ROOT / name, target / name)
-    lend_tools(target)
+    lend(target)
     return target
 
 

@@ -5,11 +5,11 @@ import subprocess
 
 from support import Case, course
 
-from course.console import UsageError
-from course.lessons import Lesson, all_lessons, find_lesson
-from course.paths import ROOT
-from course.run import check_size
-from course.test import count
+from course.base.console import UsageError
+from course.base.paths import ROOT
+from course.catalog.lessons import Lesson, all_lessons, find_lesson
+from course.options import check_size
+from course.toolchain.testing import count
 
 
 class Usage(Case):
@@ -77,7 +77,19 @@ class Diff(Case):
 
     def test_a_path_from_inside_the_lesson(self):
         inside = course("diff", ".", cwd=ROOT / "lessons/03-grid-stride")
-        self.assertEqual(inside.stdout, course("diff", "2", "3").stdout)
+        self.assertEqual(inside.stdout, course("diff", "3").stdout)
+
+    def test_a_lesson_is_shown_step_by_step(self):
+        whole = course("diff", "6").stdout
+        self.assertRegex(
+            whole, r"(?s)Step 1 of 4: ./course run 06.1 .*Step 4 of 4: ./course run 06 "
+        )
+        for name in ("06.2", "cpu-comparison.2", "lessons/06-cpu-comparison/steps/2-arrays"):
+            one = course("diff", name).stdout
+            self.assertTrue(one.startswith("--- lessons/06-cpu-comparison/steps/1-timers/main.cu"))
+            self.assertIn(one, whole)
+        self.assertEqual(course("diff", "6.1", "6.2").stdout, one)
+        self.expect(course("diff", "6.5"), 2, "06.1, 06.2, 06.3, 06")
 
 
 class Tally(Case):

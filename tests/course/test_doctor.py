@@ -5,7 +5,7 @@ from unittest import mock
 
 from support import Case, course
 
-from course import gpu
+from course.toolchain import gpu
 
 DRIVER = """
 #include <cstring>
@@ -86,6 +86,12 @@ class Doctor(Case):
         machine = self.machine(compiling="#error -- unsupported GNU version! gcc versions later")
         self.diagnose(machine, "older g++", "NVCC_CCBIN", "runs on the CPU emulator")
 
+    def test_a_toolkit_that_clashes_with_glibc(self):
+        message = "mathcalls.h(79): error: exception specification is incompatible with cospi"
+        machine = self.machine(compiling=message)
+        self.diagnose(machine, "glibc 2.41", "newer toolkit", "runs on the CPU emulator")
+        self.expect(course("run", "1", **machine), 0, "nvcc cannot compile", "ok: all")
+
     def test_no_device_inside_and_outside_wsl(self):
         machine = self.machine(status=100)
         self.diagnose(machine, "no CUDA-capable device is detected", "runs on the CPU emulator")
@@ -101,7 +107,7 @@ class Doctor(Case):
 
     def test_the_architecture_follows_the_gpu(self):
         toolkit = gpu.Toolkit("nvcc", (12, 4), (75, 80, 90))
-        for capability, expected in ((80, "sm_80"), (120, "sm_90"), (0, "native")):
+        for capability, expected in ((80, "sm_80"), (120, "sm_90"), (0, "sm_75"), (61, "native")):
             with (
                 mock.patch.dict("os.environ", COURSE_CUDA_ARCH=""),
                 mock.patch.object(gpu, "find_toolkit", return_value=toolkit),

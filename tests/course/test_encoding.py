@@ -4,7 +4,7 @@ import codecs
 
 from support import Case
 
-from course.encoding import clean_source, decode
+from course.base.encoding import clean_source, decode
 
 # In GBK the last character of the comment ends in the byte of a backslash.
 TEXT = "// 向量加法 乗\nint x = 1;\n"

@@ -8,8 +8,8 @@ import sys
 
 from support import Case, course, zipped
 
-from course.lessons import Lesson
-from course.paths import ROOT
+from course.base.paths import ROOT
+from course.catalog.lessons import Lesson
 
 LESSON = Lesson("02-many-blocks")
 FILE = f"lessons/{LESSON.name}/exercise.cu"

@@ -5,8 +5,8 @@ import csv
 
 from support import Case
 
-from course.reports import Graded, Mark, write_reports
-from course.submissions import Answer, Submission
+from course.classroom.reports import Graded, Mark, write_reports
+from course.classroom.submissions import Answer, Submission
 
 
 def graded(student, points=100, mistakes=()):

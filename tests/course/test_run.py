@@ -4,8 +4,8 @@ import unittest
 
 from support import Case, copy_checkout, course
 
-from course import gpu
-from course.lessons import all_lessons
+from course.catalog.lessons import all_lessons
+from course.toolchain import gpu
 
 PROGRAM = """#include <cstdio>
 #include "lib/value.cuh"
@@ -26,7 +26,9 @@ CALLS_THE_HOST = """int twice(int x) { return 2 * x; }
 __global__ void kernel(int x) { twice(x); }
 int main() { kernel<<<1, 1>>>(1); }
 """
-COUNTING_NVCC = 'echo >>calls; while [ "$1" != -MF ]; do shift; done; echo "x: " >"$2"'
+COUNTING_NVCC = """[ $# != 1 ] || exit 0
+echo >>calls; while [ "$1" != -MF ]; do shift; done; echo "x: " >"$2"; touch "$4"
+"""
 EMULATOR = ("--backend", "emulator")
 
 
@@ -38,11 +40,16 @@ class Lessons(Case):
         self.assertEqual(headings, [f"== {lesson.name} ==" for lesson in all_lessons()])
         self.assertEqual(done.stderr.count("times are not a GPU's"), 1)
 
+    def test_a_step_runs_by_its_number(self):
+        done = course("run", "06.3", "--n", "10", *EMULATOR)
+        self.expect(done, 0, "CPU, one core", "ok: all 10 ")
+        self.assertNotIn("round trip", done.stdout)
+
     def test_a_failing_lesson_fails_the_command(self):
         self.expect(course("run", "single-block", "--n", "2000", *EMULATOR), 1)
 
     def test_with_no_gpu_one_line_says_so(self):
-        done = course("run", "1", CUDA_VISIBLE_DEVICES="")
+        done = course("run", "1", CUDA_VISIBLE_DEVICES="", CUDACXX=None)
         self.expect(done, 0)
         self.assertRegex(done.stderr, r"\ANo usable GPU \(.+\).* emulator.*\n")
 
@@ -99,5 +106,7 @@ class Files(Case):
     def test_on_the_gpu(self):
         self.save(encoding="gbk", header_encoding="utf-16")
         self.assertEqual(self.run_file("--backend", "gpu", "--", "x", nvcc=None).stdout, "7 x\n")
-        self.expect(course("run", "2", root=copy_checkout(self.scratch / "a copy")), 0, "ok")
+        self.expect(
+            course("run", "2", root=copy_checkout(self.scratch / "a copy"), CUDACXX=None), 0, "ok"
+        )
         self.assertTrue((self.scratch / "a copy/.course/build/lessons/02-many-blocks.gpu").exists())

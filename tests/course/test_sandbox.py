@@ -11,7 +11,7 @@ from unittest import mock
 
 from support import Case
 
-from course.sandbox import MIB, Limits, Sandbox, Stopped
+from course.judge.sandbox import MIB, Limits, Sandbox, Stopped
 
 QUICK = Limits(cpu_seconds=20, wall_seconds=60, memory=64 * MIB, disk=8 * MIB)
 # Tries for 400 children, each of which leaves its parent's session and waits a while.
@@ -87,7 +87,9 @@ class WithoutBubblewrap(Case):
         trial = ["prlimit", "--nproc=1", "timeout", "9", "true"]
         if subprocess.run(trial, user=user, capture_output=True, check=False).returncode == 0:
             self.skipTest("this kernel does not limit processes")
-        unwatched = mock.patch("course.sandbox.asdict", lambda x: dict.fromkeys(vars(x), 1e12))
+        unwatched = mock.patch(
+            "course.judge.sandbox.asdict", lambda x: dict.fromkeys(vars(x), 1e12)
+        )
         with unwatched:
             self.assertIn(int(self.shell("./forks").stdout), range(100, 350))
         self.assertEqual(running_in(self.scratch), [])

@@ -11,9 +11,9 @@ from unittest import mock
 
 from support import Case
 
-from course import fetch, provision
-from course.console import CourseError
-from course.system import capture
+from course.base.console import CourseError
+from course.base.system import capture
+from course.toolchain import fetch, provision
 
 # Like a new container's, this apt knows no package until lists are fetched.
 APT = """
@@ -38,6 +38,7 @@ class Setup(Case):
         patches = contextlib.ExitStack()
         self.addCleanup(patches.close)
         patches.enter_context(mock.patch.object(provision, "TOOLS", self.tools))
+        patches.enter_context(mock.patch.object(provision, "OWN", self.tools.parent))
         patches.enter_context(mock.patch.dict(os.environ, variables))
         patches.enter_context(contextlib.redirect_stderr(self.said))
         provision.meson.cache_clear()

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from support import Case, course
 
-from course.paths import ROOT
+from course.base.paths import ROOT
 
 LEARNERS = ROOT / "tests" / "emulator" / "programs" / "learners"
 STREAMS = """

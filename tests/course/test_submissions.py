@@ -10,11 +10,11 @@ from unittest import mock
 
 from support import Case, zipped
 
-from course.console import UsageError
-from course.grading import starters
-from course.lessons import all_lessons
-from course.roster import find_students
-from course.submissions import Sorter
+from course.base.console import UsageError
+from course.catalog.lessons import all_lessons
+from course.classroom.marking import starters
+from course.classroom.roster import find_students
+from course.classroom.submissions import Sorter
 
 ONE, TWO, THREE = LESSONS = ("01-single-block", "02-many-blocks", "03-grid-stride")
 STARTERS = {
@@ -60,6 +60,9 @@ class Finding(Case):
     def test_shapes_of_one_students_work(self):
         checkout = CLEAN | {
             f"lessons/{ONE}/main.cu": "int main() {}",
+            f"lessons/{ONE}/steps/1-first/main.cu": "int main() {}",
+            f"lessons/{ONE}/exercise/starter.cu": STARTERS[ONE],
+            f"lessons/{ONE}/exercise/check.cu": "void scale(float* x);",
             f"lessons/{THREE}/exercise.cu": DONE[THREE],
             f"tests/{ONE}/solution.cu": DONE[ONE] + "// theirs",
             f"tests/{ONE}/wrong/exercise.cu": DONE[ONE] + "// wrong",
@@ -174,7 +177,7 @@ class Finding(Case):
             "over the limit": zipped({"in.zip": b"\0" * 5_000_000}),
             "inside more than": deep,
         }
-        with mock.patch("course.archives.MAX_ZIP_BYTES", 1 << 20):
+        with mock.patch("course.classroom.archives.MAX_ZIP_BYTES", 1 << 20):
             for note, data in cases.items():
                 with self.subTest(note):
                     found = self.submissions({"bad.zip": data, "good.zip": zipped(CLEAN)})
@@ -194,7 +197,7 @@ class Finding(Case):
     def test_each_real_exercise_is_known_by_its_code_alone(self):
         sorter = Sorter(starters(), [])
         for lesson in all_lessons():
-            for file in lesson.tests.glob("s*.cu"):
+            for file in (lesson.starter, *lesson.tests.glob("solution*.cu")):
                 bare = re.sub("//.*", "", file.read_text(encoding="utf-8"))
                 self.assertEqual(sorter.by_content(bare), lesson.name, file)
 

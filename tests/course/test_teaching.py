@@ -8,11 +8,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from support import Case, copy_checkout, course, lend_tools
+from support import Case, copy_checkout, course, lend_build
 
-from course.paths import ROOT
-from course.sandbox import Limits
-from course.unconfined import run_unconfined
+from course.base.paths import ROOT
+from course.judge.sandbox import Limits, run_unconfined
 
 PAGE = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
 EXAMPLE = dict(re.findall(r"^`(tests/\S+)`\n\n```cuda\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
@@ -42,6 +41,11 @@ class Teaching(Case):
         subprocess.run(["sh", "-ec", commands], cwd=cls.teacher, check=True)
         (cls.teacher / "lessons" / SAXPY / "exercise.cu").write_text(POSITIVE_ONLY)
 
+    def test_the_manuals_example_is_the_one_that_was_released(self):
+        """So these tests also show that a teacher's files from then still work."""
+        for name, text in EXAMPLE.items():
+            self.assertEqual((ROOT / "tests/released/8fc3a52/teacher" / name).read_text(), text)
+
     def assert_no_answers(self, files):
         for name, data in files.items():
             self.assertNotRegex(name, r"solution|/wrong/|^\.git/|teaching")
@@ -61,7 +65,7 @@ class Teaching(Case):
                 original = self.teacher / page.parent.relative_to(student) / link
                 self.assertEqual((page.parent / link).exists(), original.exists(), (page, link))
 
-        lend_tools(student)
+        lend_build(student)
         emulator = ("--backend", "emulator")
         self.expect(course("run", *emulator, root=student), 0, f"== {SAXPY}")
         self.assertRegex(
@@ -95,7 +99,7 @@ class Teaching(Case):
             self.assert_no_answers({name: archive.read(name) for name in archive.namelist()})
             self.assertTrue(archive.getinfo("run_autograder").external_attr >> 16 & 0o100)
             archive.extractall(root / "source")
-        lend_tools(root / "source/cuda-step-by-step")
+        lend_build(root / "source/cuda-step-by-step")
         Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
         subprocess.run(["bash", root / "source/setup.sh"], check=True, capture_output=True)
 

@@ -1,23 +1,28 @@
 """Builds and runs programs on the emulator, for the tests beside this file."""
 
 import os
-import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE / "programs"
-DRIVER = HERE.parents[1] / "tools" / "emulator" / "driver.py"
-DIAGNOSIS = re.compile(r"^(.+):(\d+): (error|warning): .* \[([a-z-]+)\]$", re.MULTILINE)
+sys.path.insert(0, str(HERE.parents[1] / "tools"))
+
+from course.toolchain import compiler, diagnoses  # noqa: E402
 
 
 def build(source, folder, *flags):
     program = Path(folder) / source.name.replace(".cu", ".program")
-    command = [sys.executable, DRIVER, "--build-dir", os.environ["BUILD_DIR"], "-o", program]
-    return program, run([*command, source, *flags])
+    return program, run(compiler.command("emulator", "-o", program, source, *flags))
 
 
 def run(command, **settings):
-    variables = os.environ | {f"CUDA_EMULATOR_{name}": value for name, value in settings.items()}
-    return subprocess.run(command, capture_output=True, text=True, env=variables, check=False)
+    """The result has the emulator's `diagnoses` too."""
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as file:
+        settings["DIAGNOSES"] = file.name
+        variables = os.environ | {f"CUDA_EMULATOR_{key}": value for key, value in settings.items()}
+        done = subprocess.run(command, capture_output=True, text=True, env=variables, check=False)
+        done.diagnoses = diagnoses.read_diagnoses(file.read())
+    return done

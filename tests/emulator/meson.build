@@ -7,6 +7,7 @@ runtime_questions = files(
   'runtime/streams.cu',
 )
 runtimes = {
+  'gpu': skip,
   'emulator': executable(
     'runtime.emulator',
     emulate.process(runtime_questions, extra_args: doctest_args),
@@ -33,7 +34,7 @@ foreach backend, program : runtimes
       env: {'CUDA_EMULATOR_QUIET': '1'},
       suite: backend,
       # On a GPU these ask what is still running, so nothing may hold them up.
-      is_parallel: backend == 'emulator',
+      is_parallel: backend == 'emulator' or not have_cuda,
     )
   endforeach
 endforeach
@@ -54,9 +55,10 @@ foreach name : ['building', 'programs']
   test(
     'emulator ' + name,
     python,
-    args: files('test_@0@.py'.format(name)),
-    env: {'BUILD_DIR': meson.project_build_root(), 'CXX': cpp.cmd_array()[-1]},
-    depends: [rewriter, emulator_runtime],
+    args: files('../course/tap.py', 'test_@0@.py'.format(name)),
+    protocol: 'tap',
+    env: {'COURSE_BUILD_DIR': meson.project_build_root(), 'CXX': cpp.cmd_array()[-1]},
+    depends: [rewriter, emulator_runtime, precompiled['prelude.h']],
     suite: 'emulator',
     timeout: 900,
   )
@@ -79,6 +81,8 @@ if have_cuda
     suite: 'gpu',
     timeout: 300,
   )
+else
+  test('correct programs on the gpu', skip, suite: 'gpu')
 endif
 
 emulator_benchmark = executable(

@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import DIAGNOSIS, PROGRAMS, build, run
+from harness import PROGRAMS, build, run
 
 KERNEL = "__global__ void k(float* v) {\n    %s\n}\nint main() {}\n"
 
@@ -62,8 +62,8 @@ class Building(unittest.TestCase):
         result = run([program])
         self.assertEqual(result.returncode, 1)
         self.assertEqual(
-            DIAGNOSIS.findall(result.stderr),
-            [(str(self.folder / "my program.cu"), "1", "error", "out-of-bounds")],
+            [(one.place, one.level, one.kind) for one in result.diagnoses],
+            [(f"{self.folder}/my program.cu:1", "error", "out-of-bounds")],
         )
         self.assertIn("happened 2 times", result.stderr)
         self.assertIn("happened 6 times in all", result.stderr)
@@ -92,7 +92,7 @@ class Building(unittest.TestCase):
         small = run([program], MEMORY_MIB="2")
         self.assertIn("out of memory", small.stdout)
         self.assertIn("CUDA_EMULATOR_MEMORY_MIB", small.stderr)
-        self.assertEqual(DIAGNOSIS.findall(small.stderr), [])
+        self.assertEqual(small.diagnoses, [])
         wrong = run([program], MEMORY_MIB="lots")
         self.assertEqual((wrong.returncode, wrong.stderr.count("\n")), (2, 1))
 
@@ -103,7 +103,3 @@ class Building(unittest.TestCase):
             'cudaFree(a); printf(" %d", cudaMalloc(&b, 1)); cudaFree(b); }\n'
         )
         self.assertEqual(run([program]).stdout, "0 2 0")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -8,7 +8,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import DIAGNOSIS, HERE, PROGRAMS, build, run
+from harness import HERE, PROGRAMS, build, run
 
 MARK = re.compile(r"// <- (error|warning) ([a-z-]+) ?(.*)")
 
@@ -35,18 +35,20 @@ class Programs(unittest.TestCase):
             self.assertEqual((result.stderr, result.returncode), ("", 0))
             self.assertEqual(result.stdout.splitlines()[-1], "ok")
             return
-        first = DIAGNOSIS.search(result.stderr)
-        self.assertIsNotNone(first, result.stderr)
+        self.assertTrue(result.diagnoses, result.stderr)
+        first = result.diagnoses[0]
         self.assertEqual(
-            (Path(first[1]).resolve(), int(first[2]), first[3], first[4]),
-            (source, line, mark[1], mark[2]),
+            (Path(first.place).resolve(), first.level, first.kind),
+            (Path(f"{source}:{line}"), mark[1], mark[2]),
             result.stderr,
         )
+        self.assertIn(first.text, result.stderr)
+        self.assertRegex(first.text, rf"^.+:{line}: {mark[1]}: .* \[{mark[2]}\]\n")
         self.assertIn(mark[3], result.stderr)
         if mark[1] == "error":
             self.assertEqual(result.returncode, 1)
         else:
-            self.assertEqual(len(DIAGNOSIS.findall(result.stderr)), 1, result.stderr)
+            self.assertEqual(len(result.diagnoses), 1, result.stderr)
             self.assertEqual(result.returncode, 0 if result.stdout.endswith("ok\n") else 1)
 
     def test_programs(self):
@@ -82,4 +84,4 @@ def run_on_gpu(program):
 
 
 if __name__ == "__main__":
-    sys.exit(run_on_gpu(sys.argv[2])) if sys.argv[1:2] == ["--gpu"] else unittest.main()
+    sys.exit(run_on_gpu(sys.argv[2]))

@@ -10,11 +10,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 
-from course import gpu
-from course.checking import check_file, compile_exercise
-from course.harness import prepare
-from course.lessons import all_exercises
-from course.system import cores
+from course.base.system import cores
+from course.catalog.lessons import all_exercises
+from course.judge.attempt import check_file, compile_exercise
+from course.judge.harness import prepare
+from course.toolchain import gpu
 
 COMPILE_ONLY = "--compile-only" in sys.argv
 

@@ -12,7 +12,7 @@ make of it:
 
 from dataclasses import dataclass, replace
 
-from course.harness import checks_in
+from course.judge.harness import checks_in
 
 
 @dataclass(frozen=True)

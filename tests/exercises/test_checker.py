@@ -11,11 +11,11 @@ from unittest import mock
 
 from samples import without_private_checks
 
-from course import checking
-from course.harness import prepare
-from course.lessons import Lesson
-from course.paths import ROOT
-from course.unconfined import run_unconfined
+from course.base.paths import ROOT
+from course.catalog.lessons import Lesson
+from course.judge import attempt as judging
+from course.judge.harness import prepare
+from course.judge.sandbox import run_unconfined
 
 LESSON = Lesson("01-single-block")
 RIGHT = """// \u53cd\u8f6c\u4e00\u4e2a\u6570\u7d44\u8aa0
@@ -37,7 +37,7 @@ def attempt(before="", after="", outside=""):
     return RIGHT.replace("BEFORE", before).replace("AFTER", after) + outside
 
 
-@unittest.skipUnless((LESSON.tests / "check.cu").exists(), "this copy has no lesson 01")
+@unittest.skipUnless(LESSON.starter.exists(), "this copy has no lesson 01")
 class Checker(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -45,7 +45,7 @@ class Checker(unittest.TestCase):
 
     def check(self, source, **options):
         data = source.encode() if isinstance(source, str) else source
-        return checking.check_file(self.harness, data, **options)
+        return judging.check_file(self.harness, data, **options)
 
     def expect(self, source, mistake, *parts, passes=0, **options):
         verdict = self.check(source, **options)
@@ -85,8 +85,8 @@ class Checker(unittest.TestCase):
     def test_a_learner_does_not_wait_for_every_check_to_hang(self):
         source = "#include <unistd.h>\n" + attempt("for (;;) pause()")
         with (
-            mock.patch.object(checking, "WAITING_LEARNER_SECONDS", 0.5),
-            mock.patch.object(checking, "cores", lambda: 1),
+            mock.patch.object(judging, "WAITING_LEARNER_SECONDS", 0.5),
+            mock.patch.object(judging, "cores", lambda: 1),
         ):
             verdict = self.check(source, hurry=True)
         mistakes = [result.mistake for result in verdict.results]
@@ -117,8 +117,8 @@ class Checker(unittest.TestCase):
 
     def test_an_endless_allocation_is_stopped(self):
         hoard = 'for (;;) printf("%.0s", (char*)memset(malloc(1 << 20), 1, 1 << 20))'
-        small = replace(checking.RUN_LIMITS, memory=60 << 20)
-        with mock.patch.object(checking, "RUN_LIMITS", small):
+        small = replace(judging.RUN_LIMITS, memory=60 << 20)
+        with mock.patch.object(judging, "RUN_LIMITS", small):
             self.expect(attempt(f"if (n == 2) {hoard}"), "over-limit", "60 MiB", passes=3)
 
     def test_a_missing_function_is_named(self):
@@ -151,11 +151,11 @@ class Checker(unittest.TestCase):
         broken = attempt().replace("<<<n, 1>>>", "<<<n + 1, 1>>>").encode()
         with (
             tempfile.TemporaryDirectory() as folder,
-            mock.patch.object(checking, "read_exercise", lambda _: broken),
+            mock.patch.object(judging, "read_exercise", lambda _: broken),
         ):
             trace = Path(folder, "trace.json")
             done = subprocess.run(
-                checking.single_call(LESSON, 6, Path(folder)),
+                judging.single_call(LESSON, 6, Path(folder)),
                 env=os.environ | {"CUDA_EMULATOR_TRACE": str(trace)},
                 capture_output=True,
                 text=True,

@@ -41,7 +41,7 @@ class Commands(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
         cls.root = copy_checkout(Path(scratch.name).resolve() / "my \u8bfe\u7a0b")
-        for pattern in ("lessons/*/exercise.cu", "tests/*/starter.cu", "tests/*/solution*.cu"):
+        for pattern in ("lessons/*/exercise.cu", "**/starter.cu", "tests/*/solution*.cu"):
             for file in cls.root.glob(pattern):
                 file.unlink()
         for name in NAMES:
@@ -100,7 +100,9 @@ class Commands(unittest.TestCase):
     @unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
     def test_nvcc_refuses_a_host_function_in_a_kernel(self):
         self.first.write_text("float one() { return 1; }\n" + RIGHT.replace("+= 1", "+= one()"))
-        self.expect("check first", 1, "pass adds", "exercise.cu:4: error:", "comes from nvcc")
+        self.expect(
+            "check first", 1, "pass adds", "exercise.cu:4: error:", "comes from nvcc", CUDACXX=None
+        )
 
     def test_bad_usage(self):
         for command in ("check", "watch", "hint", "reset"):
@@ -151,7 +153,7 @@ class Commands(unittest.TestCase):
         with subprocess.Popen(
             [sys.executable, self.root / "course", "watch", "--backend", "emulator"],
             cwd=self.root,
-            env=environment(COURSE_BUILD_DIR=None),
+            env=environment(COURSE_BUILD_DIR=None, CUDACXX="no-nvcc"),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",

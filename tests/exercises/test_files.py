@@ -4,8 +4,8 @@ import os
 import re
 import unittest
 
-from course.exercises import task_and_hints
-from course.lessons import all_lessons
+from course.catalog.exercises import task_and_hints
+from course.catalog.lessons import all_lessons
 
 BLANK = re.compile(r"(// YOUR CODE: [^\n]*\n)(.*?)( *// END OF YOUR CODE)", re.DOTALL)
 

@@ -1,6 +1,6 @@
 """Every starter fails every check, every solution passes, and every wrong one is told why.
 
-These read only tests/NN-name, so they hold whatever a learner has done to lessons/.
+They hold whatever a learner has done to an exercise.cu.
 """
 
 import unittest
@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from samples import read_wrong, without_private_checks
 
-from course.checking import check_file
-from course.harness import prepare
-from course.lessons import all_exercises
-from course.system import cores
+from course.base.system import cores
+from course.catalog.lessons import all_exercises
+from course.judge.attempt import check_file
+from course.judge.harness import prepare
 
 LESSONS = all_exercises()
 
@@ -62,7 +62,7 @@ class Exercises(unittest.TestCase):
 
 
 def add_test(lesson, file):
-    name = f"test {lesson.name} {file.relative_to(lesson.tests).with_suffix('')}"
+    name = f"test {lesson.name} {file.stem}"
     setattr(Exercises, name, lambda self: self.judge(lesson, file))
 
 

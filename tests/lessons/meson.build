@@ -1,29 +1,33 @@
-doctest_sources = {'common': '../common/test.cu'}
-foreach lesson : lessons
-  doctest_sources += {lesson: '..' / lesson / 'test.cu'}
+# Name: [its test.cu, the folder whose code it tests].
+doctests = {'common': ['../common/test.cu', 'common']}
+foreach step : steps
+  if step['lesson'] != '' and fs.exists('..' / step['lesson'] / 'test.cu')
+    doctests += {step['lesson']: ['..' / step['lesson'] / 'test.cu', step['folder']]}
+  endif
 endforeach
 
-foreach name, source : doctest_sources
+foreach name, parts : doctests
   on_emulator = executable(
     name + '.emulator',
-    emulate.process(source, extra_args: doctest_args + ['-fopenmp']),
-    dependencies: [emulator_test_dep, emulator_openmp_dep],
+    emulate.process(parts[0], extra_args: doctest_args + ['-I' + way_to_source / parts[1]]),
+    dependencies: emulator_test_dep,
     build_by_default: false,
   )
   test(name + ' on the emulator', on_emulator, suite: 'lessons', timeout: 300)
+  on_gpu = skip
   if have_cuda
     on_gpu = executable(
       name + '.gpu',
-      source,
-      include_directories: root_include,
-      dependencies: [gpu_test_dep, gpu_openmp_dep],
+      parts[0],
+      include_directories: '../..' / parts[1],
+      dependencies: gpu_test_dep,
       build_by_default: false,
     )
-    test(name + ' on a GPU', on_gpu, suite: 'gpu', timeout: 300)
-    if fs.read(source).contains('TEST_STRIDING_KERNEL')
-      huge = ['--no-skip', '--test-case=huge*']
-      test(name + ' past 2^31', on_gpu, args: huge, suite: 'gpu', is_parallel: false, timeout: 300)
-    endif
+  endif
+  test(name + ' on a GPU', on_gpu, suite: 'gpu', timeout: 300)
+  if fs.read(parts[0]).contains('TEST_STRIDING_KERNEL')
+    huge = ['--no-skip', '--test-case=huge*']
+    test(name + ' past 2^31', on_gpu, args: huge, suite: 'gpu', is_parallel: not have_cuda, timeout: 300)
   endif
 endforeach
 
@@ -32,27 +36,46 @@ if not fs.exists('test_programs.py')  # A handout has only the tests above.
 endif
 
 bench_test = executable(
-  'bench.emulator',
+  'bench-parts.emulator',
   emulate.process('bench_test.cu', extra_args: doctest_args),
   dependencies: emulator_test_dep,
   build_by_default: false,
 )
 test('benchmark parts', bench_test, suite: 'lessons')
 
+# On the emulator the benchmark's times mean nothing, but its checks of each result still hold.
+bench_lessons = []
+foreach lesson, arguments : bench_arguments
+  bench_lessons += static_library(
+    'bench-' + lesson,
+    emulate.process('../../tools/bench/lesson.cu', extra_args: arguments),
+    build_by_default: false,
+  )
+endforeach
+emulated_bench = executable(
+  'bench.emulator',
+  emulate.process('../../tools/bench/main.cu', 'bench_libraries.cu'),
+  link_whole: bench_lessons,
+  dependencies: emulator_dep,
+  build_by_default: false,
+)
+
 # Name: [file, back end, what it needs built].
 script_tests = {
   'mistakes': ['test_mistakes.py', 'emulator', [bench_test]],
-  'pages': ['test_pages.py', 'emulator', [bench_test]],
+  'pages': ['test_pages.py', 'emulator', emulator_programs],
+  'nvcc compiles it all': ['test_nvcc.py', 'emulator', []],
   'programs on the emulator': ['test_programs.py', 'emulator', emulator_programs],
+  'benchmark on the emulator': ['test_bench.py', 'emulator', [emulated_bench]],
   'charts': ['test_charts.py', 'emulator', []],
+  'programs on a GPU': ['test_programs.py', 'gpu', gpu_programs],
+  'benchmark on a GPU': ['test_bench.py', 'gpu', have_cuda ? [bench] : []],
 }
-if have_cuda
-  script_tests += {
-    'programs on a GPU': ['test_programs.py', 'gpu', gpu_programs],
-    'benchmark': ['test_bench.py', 'gpu', [bench]],
-  }
-endif
 foreach name, script : script_tests
+  if script[1] == 'gpu' and not have_cuda
+    test(name, skip, suite: 'gpu')
+    continue
+  endif
   test(
     name,
     python,

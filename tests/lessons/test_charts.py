@@ -7,9 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from course.console import CourseError
-from course.paths import ROOT, TOOLS
-from course.results import crossover, read_results
+from course.base.console import CourseError
+from course.base.paths import ROOT, TOOLS
+from course.bench.table import crossover, read_results
 from pages import figures
 
 PUBLISHED = ROOT / "docs" / "pictures" / "bench.csv"

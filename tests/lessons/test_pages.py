@@ -5,23 +5,21 @@ import statistics
 import subprocess
 import unittest
 import xml.etree.ElementTree as ElementTree
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
-from printed import check_text, default_size
+from printed import check_text, holds
 
-from course.lessons import all_lessons, find_lesson
-from course.paths import ROOT
-from course.system import cores
+from course.base.encoding import read_text
+from course.base.paths import ROOT
+from course.catalog.lessons import Step, all_lessons, all_steps, find_steps
 from pages import blocks, outputs
-from pages.mistakes import SOURCES
 
-SECTIONS = ["The (change|program)", "New names", "Run it", "What it shows", "Break it"]
+SECTIONS = ["The (changes?|program)", "New names", "Run it", "What it shows", "Break it"]
 SECTIONS += ["Exercise", "Questions"]
 
 
 def page_of(lesson):
-    return blocks.read(lesson.folder / "README.md")
+    return read_text(lesson.folder / "README.md")
 
 
 def prose(text):
@@ -35,8 +33,8 @@ def anchors(text):
 
 def changed_lines(before, after):
     total = 0
-    for name in SOURCES:
-        command = ["diff", before.folder / name, after.folder / name]
+    for name in {path.name for path in (*before.sources, *after.sources)}:
+        command = ["diff", "-N", before.folder / name, after.folder / name]
         listing = subprocess.run(command, capture_output=True, check=False).stdout
         total += len(re.findall(rb"(?m)^[<>]", listing))
     return total
@@ -46,11 +44,27 @@ class Pages(unittest.TestCase):
     maxDiff = None
 
     def test_generated_blocks_are_up_to_date(self):
-        pages = blocks.all_pages()
-        with ThreadPoolExecutor(cores()) as pool:
-            for page, text in zip(pages, pool.map(blocks.render, pages), strict=True):
-                with self.subTest(str(page.relative_to(ROOT))):
-                    self.assertEqual(blocks.read(page), text, "run: python3 tools/pages")
+        for page in blocks.all_pages():
+            with self.subTest(str(page.relative_to(ROOT))):
+                self.assertEqual(read_text(page), blocks.render(page), "run: python3 tools/pages")
+
+    def test_no_measured_figure_is_written_by_hand(self):
+        for lesson in all_lessons():
+            with self.subTest(lesson.name):
+                by_hand = blocks.BLOCK.sub("", page_of(lesson))
+                self.assertNotRegex(
+                    by_hand, r"(?m)^(- )?<!--=", "Markdown takes that line for HTML"
+                )
+                by_hand = outputs.FIGURE.sub("", by_hand)
+                self.assertNotRegex(by_hand, r"\d\s(µs|ms|GB/s)|\d% of the peak(?!\. What)")
+
+    def test_each_page_walks_through_its_steps(self):
+        for lesson in all_lessons()[1:]:
+            with self.subTest(lesson.name):
+                shown = re.findall(r"generated: diff ?(\d*)", page_of(lesson))
+                self.assertEqual(shown, [step.suffix[1:] for step in lesson.steps])
+                heading = f"# {Step(lesson).label}. {lesson.setting('title')}\n"
+                self.assertTrue(page_of(lesson).startswith(heading))
 
     def test_no_listing_is_written_by_hand(self):
         for lesson in all_lessons():
@@ -65,52 +79,63 @@ class Pages(unittest.TestCase):
                 parts += ["<details>", "<details>", "generated: navigation"]
                 self.assertRegex(page_of(lesson), "(?s)" + ".*?".join(parts))
 
-    def test_the_readme_lists_the_lessons_in_order(self):
-        linked = re.findall(r"(?m)^\| \[.*?\]\(lessons/(.*?)/", blocks.read(ROOT / "README.md"))
-        self.assertEqual(linked, [lesson.name for lesson in all_lessons()])
-
     def test_links_and_pictures_exist(self):
         for page in blocks.all_pages():
-            for link in re.findall(r"\]\((?!https?:|mailto:)([^)\s]+)\)", prose(blocks.read(page))):
+            for link in re.findall(r"\]\((?!https?:|mailto:)([^)\s]+)\)", prose(read_text(page))):
                 with self.subTest(str(page.relative_to(ROOT)), link=link):
                     name, _, anchor = link.partition("#")
                     target = page.parent / name if name else page
                     self.assertTrue(target.exists())
                     if anchor and target.suffix == ".md":
-                        self.assertIn(anchor, anchors(blocks.read(target)))
+                        self.assertIn(anchor, anchors(read_text(target)))
                     if target.suffix == ".svg":
                         self.assertTrue(ElementTree.parse(target).getroot().tag.endswith("svg"))
 
     def test_recorded_output_is_what_the_lessons_print_today(self):
-        for command, run in outputs.recorded().items():
-            name, *option = command.split()
-            lesson = find_lesson(name)
-            n = int(float(option[1])) if option else default_size(lesson)
-            with self.subTest(command):
-                if lesson.number == 1 and n > 1024:
-                    self.assertIn("at most 1,024 threads", run["text"])
-                else:
-                    check_text(self, lesson, run["text"], n, emulated=False)
+        for lesson in all_lessons():
+            for command, text in outputs.recorded(lesson.folder / "README.md").items():
+                name, *option = command.split()
+                n = int(float(option[1])) if option else None
+                with self.subTest(command):
+                    if n and n > float(lesson.setting("largest_size", "inf")):
+                        self.assertRegex(text, rf"(?m)^lessons/{lesson.name}/\S+: cudaGetLastError")
+                    elif not name.endswith(".py"):
+                        check_text(self, find_steps(name)[-1], text, n, emulated=False)
+
+    def test_the_default_size_showed_each_lessons_point(self):
+        for lesson in all_lessons():
+            with self.subTest(lesson.name):
+                text = outputs.recorded(lesson.folder / "README.md")[Step(lesson).label]
+                self.assertTrue(holds(lesson.setting("shows", "True"), text), text)
 
 
 class Steps(unittest.TestCase):
+    def sources(self):
+        for path in (path for step in all_steps() for path in step.sources):
+            yield str(path.relative_to(ROOT)), read_text(path)
+
     def test_steps_are_small(self):
-        steps = {new.name: changed_lines(old, new) for old, new in pairwise(all_lessons())}
+        steps = {new.label: changed_lines(old, new) for old, new in pairwise(all_steps())}
         self.assertGreater(min(steps.values()), 0, steps)
-        self.assertLessEqual(max(steps.values()), 60, steps)
-        self.assertLessEqual(statistics.median(steps.values()), 25, steps)
+        self.assertLessEqual(max(steps.values()), 30, steps)
+        self.assertLessEqual(statistics.median(steps.values()), 16, steps)
 
     def test_a_lesson_uses_common_and_the_runtime_only(self):
-        for lesson in all_lessons():
-            for name in SOURCES:
-                with self.subTest(lesson.name, file=name):
-                    text = blocks.read(lesson.folder / name)
-                    self.assertNotRegex(text, r'#include "(?!common/|add\.cuh")|#if')
+        for name, text in self.sources():
+            with self.subTest(name):
+                self.assertNotRegex(text, r'#include "(?!common/)[^"]*/|#if|on_emulator')
 
-    def test_every_launch_is_checked(self):
-        for lesson in all_lessons():
-            for name in SOURCES:
-                with self.subTest(lesson.name, file=name):
-                    text = blocks.read(lesson.folder / name)
-                    self.assertNotRegex(text, r">>>.*;\n(?! *CUDA_CHECK\(cudaGetLastError)")
-                    self.assertNotRegex(text, r"(?<!CUDA_CHECK\()\bcuda[A-Z]\w+\(")
+    def test_every_launch_and_call_is_checked(self):
+        for name, text in self.sources():
+            with self.subTest(name):
+                self.assertNotRegex(text, r">>>.*;\n(?! *CUDA_CHECK\(cudaGetLastError)")
+                self.assertNotRegex(text, r"(?<!CUDA_CHECK\()\bcuda[A-Z]\w+\(")
+
+    def test_every_timed_result_is_verified_before_the_next(self):
+        for name, text in self.sources():
+            with self.subTest(name):
+                timed = re.split(
+                    r"\b(?:repeat|host_time|event_time)\(", text.partition("Job job")[2]
+                )
+                for after in timed[1:]:
+                    self.assertIn("job.verify(", after)

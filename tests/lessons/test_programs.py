@@ -5,18 +5,23 @@ import resource
 import subprocess
 import unittest
 
-from printed import check_run, default_size
+from printed import check_run
 
-from course import gpu
-from course.lessons import all_lessons, find_lesson
-from course.paths import BUILD
+from course.base.paths import BUILD
+from course.catalog.lessons import Step, all_lessons, all_steps, find_steps
+from course.drawing.picture import usual_size
+from course.toolchain import gpu
 
 BACKEND = os.environ.get("BACKEND", "emulator")
 EMULATED = BACKEND == "emulator"
 
 
-def run(lesson, *words, **options):
-    program = BUILD / "lessons" / f"{lesson.name}.{BACKEND}"
+def last_step(text):
+    return find_steps(text)[-1]
+
+
+def run(step, *words, **options):
+    program = BUILD / "lessons" / f"{step.lesson.name}{step.suffix}.{BACKEND}"
     return subprocess.run([program, *words], capture_output=True, text=True, check=False, **options)
 
 
@@ -30,47 +35,49 @@ class Programs(unittest.TestCase):
         self.assertRegex(done.stderr, rf"\Aerror: {pattern}\n\Z")
 
     def test_default_size(self):
-        for lesson in all_lessons():
-            with self.subTest(lesson.name):
-                check_run(self, lesson, run(lesson), default_size(lesson), emulated=EMULATED)
+        for step in map(Step, all_lessons()):
+            with self.subTest(step.label):
+                check_run(self, step, run(step), None, emulated=EMULATED)
 
     def test_awkward_sizes(self):
-        for lesson in all_lessons():
-            for n in (1, 1024 if lesson.number == 1 else 1025):
-                with self.subTest(lesson.name, n=n):
-                    check_run(self, lesson, run(lesson, "--n", str(n)), n, emulated=EMULATED)
+        for step in all_steps():
+            # A step also runs at a size of several pieces, as its lesson does by default.
+            sizes = [int(step.lesson.setting("largest_size", "1025"))]
+            for n in [1, *sizes, *([int(usual_size(step.lesson))] if step.name else [])]:
+                with self.subTest(step.label, n=n):
+                    check_run(self, step, run(step, "--n", str(n)), n, emulated=EMULATED)
 
     def test_one_block_cannot_hold_2000_threads(self):
-        done = run(find_lesson("01"), "--n", "2000")
+        done = run(last_step("01"), "--n", "2000")
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stdout + done.stderr, "at most 1,024 threads.*Lesson 02")
         self.assertRegex(done.stderr, r"add\.cuh:\d+: cudaGetLastError\(\): .*\(cudaErrorInvalid")
         self.assertNotIn("ok:", done.stdout)
 
     def test_ways_to_write_a_size(self):
-        lesson = find_lesson("02")
+        step = last_step("02")
         for words in (["--n", "2e3"], ["--n", "2,000"], ["--n", "2_000"], ["--n=2000"]):
-            check_run(self, lesson, run(lesson, *words), 2000, emulated=EMULATED)
+            check_run(self, step, run(step, *words), 2000, emulated=EMULATED)
 
     def test_a_bad_size_gets_one_line(self):
-        for lesson in all_lessons():
+        for step in map(Step, all_lessons()):
             for value in ("0", "-5", "1.5", "many", "18446744073709551616", ""):
-                with self.subTest(lesson.name, value=value):
-                    self.assert_refused(run(lesson, "--n", value), 2, f"--n takes .*'{value}'")
+                with self.subTest(step.label, value=value):
+                    self.assert_refused(run(step, "--n", value), 2, f"--n takes .*'{value}'")
 
     def test_wrong_usage_and_help(self):
-        lesson = find_lesson("01")
-        self.assert_refused(run(lesson, "--n"), 2, "--n takes .*")
-        self.assert_refused(run(lesson, "--size", "5"), 2, "unknown argument '--size'.*")
-        self.assertRegex(run(lesson, "--help").stdout, r"^usage: .*--n.*1000")
+        step = last_step("01")
+        self.assert_refused(run(step, "--n"), 2, "--n takes .*")
+        self.assert_refused(run(step, "--size", "5"), 2, "unknown argument '--size'.*")
+        self.assertRegex(run(step, "--help").stdout, r"^usage: .*--n.*1000")
 
     def test_a_size_past_the_device_says_what_it_needs(self):
         # 2^62 floats are 2^64 bytes, which a size_t holds as zero.
-        for lesson in all_lessons():
+        for step in map(Step, all_lessons()):
             for n in (2**40, 2**62):
-                with self.subTest(lesson.name, n=n):
+                with self.subTest(step.label, n=n):
                     needs = f"--n {n} needs {12 * n >> 20} MiB of device memory, but .*"
-                    self.assert_refused(run(lesson, "--n", str(n)), 1, needs)
+                    self.assert_refused(run(step, "--n", str(n)), 1, needs)
 
 
 class SmallHost(unittest.TestCase):
@@ -78,7 +85,7 @@ class SmallHost(unittest.TestCase):
         def limit():
             resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
-        done = run(find_lesson("02"), "--n", str(2**27), preexec_fn=limit)
+        done = run(last_step("02"), "--n", str(2**27), preexec_fn=limit)
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stderr, r"\Aerror: .* needs 1536 MiB of host memory, but .*\n\Z")
 

@@ -20,7 +20,7 @@ inline void wait_for_gpu() { CUDA_CHECK(cudaDeviceSynchronize()); }
 // Device memory to device memory. `run` only launches.
 inline std::vector<Contender> kernel_contenders(const Workspace& space, size_t n) {
     std::vector<Contender> list;
-    const auto enter = [&](const char* name, void (*launch)(const Triple&, size_t)) {
+    const auto enter = [&](const char* name, void (*launch)(const Arrays&, size_t)) {
         const Work run = [&space, launch, n] { launch(space.gpu, n); };
         const auto runs_right = [&space, run, n] {
             space.poison(n);
@@ -40,7 +40,7 @@ inline std::vector<Contender> kernel_contenders(const Workspace& space, size_t n
 }
 
 // A trip with the sum left out. Its proof supplies the sum before or after, off the clock.
-inline Contender copies(const char* name, const Workspace& space, const Triple& host, size_t n,
+inline Contender copies(const char* name, const Workspace& space, const Arrays& host, size_t n,
                         bool up, bool down) {
     const Work run = [&space, &host, n, up, down] {
         if (up) space.upload(host, n);
@@ -63,7 +63,7 @@ inline Contender copies(const char* name, const Workspace& space, const Triple& 
 // Host memory to host memory. `run` returns when the result is there.
 inline std::vector<Contender> trip_contenders(const Workspace& space, size_t n) {
     std::vector<Contender> list;
-    const auto enter = [&](const char* name, const Triple& host, const Work& run) {
+    const auto enter = [&](const char* name, const Arrays& host, const Work& run) {
         const auto runs_right = [&space, &host, run, n] {
             space.poison(n);
             run();

@@ -1,22 +1,15 @@
 // What the benchmark knows of a lesson. Each lesson's build of lesson.cu adds one to the list.
 #pragma once
 
-#include <cuda_runtime.h>
-
-#include <cstddef>
 #include <vector>
 
-struct Triple {
-    float* a = nullptr;
-    float* b = nullptr;
-    float* c = nullptr;
-};
+#include "common/job.cuh"
 
 // All that any way of adding needs, allocated beforehand.
 struct Buffers {
-    Triple pageable;
-    Triple pinned;
-    Triple gpu;
+    Arrays pageable;
+    Arrays pinned;
+    Arrays gpu;
     float* staging = nullptr;
     cudaStream_t streams[2] = {};
 };
@@ -26,12 +19,12 @@ constexpr size_t staging_limit = size_t{128} << 20;
 struct Lesson {
     const char* name = "";
     size_t largest_n = ~size_t{0};
-    void (*launch)(const Triple& arrays, size_t n) = nullptr;
+    void (*launch)(const Arrays& arrays, size_t n) = nullptr;
     // Only in a lesson that brings a new way from host memory to host memory.
     void (*trip)(const Buffers& buffers, size_t n) = nullptr;
     bool trip_is_pinned = false;
     // Only in the lesson that supplies the CPU's loop.
-    void (*on_cpu)(const Triple& arrays, size_t n, bool all_cores) = nullptr;
+    void (*on_cpu)(const Arrays& arrays, size_t n, bool all_cores) = nullptr;
 };
 
 inline std::vector<Lesson>& lessons() {

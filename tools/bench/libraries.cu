@@ -21,17 +21,17 @@ using Count = int;  // CUDA 12.8's DeviceTransform takes 32 bits, and our sizes 
 
 bool have_cub_transform() { return true; }
 
-void add_with_cub(const Triple& gpu, size_t n) {
+void add_with_cub(const Arrays& gpu, size_t n) {
     const auto inputs = cuda::std::make_tuple(gpu.a, gpu.b);
     CUDA_CHECK(cub::DeviceTransform::Transform(inputs, gpu.c, static_cast<Count>(n), Plus{}));
 }
 #else
 bool have_cub_transform() { return false; }
 
-void add_with_cub(const Triple&, size_t) { CUDA_CHECK(cudaErrorNotSupported); }
+void add_with_cub(const Arrays&, size_t) { CUDA_CHECK(cudaErrorNotSupported); }
 #endif
 
 // Thrust's usual policy waits for the kernel, which would put the wait between the two events.
-void add_with_thrust(const Triple& gpu, size_t n) {
+void add_with_thrust(const Arrays& gpu, size_t n) {
     thrust::transform(thrust::cuda::par_nosync, gpu.a, gpu.a + n, gpu.b, gpu.c, Plus{});
 }

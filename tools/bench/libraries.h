@@ -5,5 +5,5 @@
 
 // False before CUDA 12.8, which brought cub::DeviceTransform.
 bool have_cub_transform();
-void add_with_cub(const Triple& gpu, size_t n);
-void add_with_thrust(const Triple& gpu, size_t n);
+void add_with_cub(const Arrays& gpu, size_t n);
+void add_with_thrust(const Arrays& gpu, size_t n);

@@ -50,18 +50,18 @@ public:
     }
 
     // These two only queue the copies.
-    void upload(const Triple& host, size_t n) const {
+    void upload(const Arrays& host, size_t n) const {
         const size_t bytes = n * sizeof(float);
         CUDA_CHECK(cudaMemcpyAsync(gpu.a, host.a, bytes, cudaMemcpyHostToDevice, streams[0]));
         CUDA_CHECK(cudaMemcpyAsync(gpu.b, host.b, bytes, cudaMemcpyHostToDevice, streams[0]));
     }
 
-    void download(const Triple& host, size_t n) const {
+    void download(const Arrays& host, size_t n) const {
         const size_t bytes = n * sizeof(float);
         CUDA_CHECK(cudaMemcpyAsync(host.c, gpu.c, bytes, cudaMemcpyDeviceToHost, streams[1]));
     }
 
-    [[nodiscard]] bool holds_sum(const Triple& host, size_t n) const {
+    [[nodiscard]] bool holds_sum(const Arrays& host, size_t n) const {
         size_t wrong = 0;
 #pragma omp parallel for reduction(+ : wrong)
         for (size_t i = 0; i < n; i++) wrong += host.c[i] != pageable.a[i] + pageable.b[i];
@@ -76,7 +76,7 @@ public:
 private:
     // Whole pages, so that b and c are aligned as well as a is.
     [[nodiscard]] size_t padded() const { return (elements + 1023) / 1024 * 1024; }
-    [[nodiscard]] Triple split(float* all) const {
+    [[nodiscard]] Arrays split(float* all) const {
         return {all, all + padded(), all + 2 * padded()};
     }
 
@@ -87,7 +87,7 @@ private:
         for (size_t i = 0; i < elements; i += piece) {
             const size_t count = std::min(piece, elements - i);
             const std::vector<float> values = random_floats(2 * count, i / piece);
-            for (const Triple& host : {pageable, pinned}) {
+            for (const Arrays& host : {pageable, pinned}) {
                 std::copy_n(values.data(), count, host.a + i);
                 std::copy_n(values.data() + count, count, host.b + i);
                 std::fill_n(host.c + i, count, NAN);

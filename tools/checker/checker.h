@@ -1,4 +1,4 @@
-// What an exercise's checks are written with. tests/02-many-blocks/check.cu is a short example.
+// What an exercise's checks are written with. Each lesson's exercise/check.cu is an example.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -3,21 +3,10 @@
 #include <set>
 #include <utility>
 
-#include "emulator/trace.h"
+#include "emulator/inspect.h"
 #include "harness.h"
 
-namespace cuda_emulator {
-void write_trace_file();  // The runtime calls it at exit, which the checker never reaches.
-}
 namespace emulator = cuda_emulator;
-
-// The linker sends every launch here first (WRAP_LAUNCH in course/checking.py).
-extern "C" void __real__ZN13cuda_emulator6launchERKNS_6KernelE(const emulator::Kernel& kernel);
-extern "C" void __wrap__ZN13cuda_emulator6launchERKNS_6KernelE(const emulator::Kernel& kernel) {
-    emulator::Kernel launched = kernel;
-    if (checker::kernels_muted) launched.run = [](void*) {};
-    __real__ZN13cuda_emulator6launchERKNS_6KernelE(launched);
-}
 
 namespace checker {
 
@@ -34,6 +23,27 @@ constexpr size_t most_timed_steps = 600;  // Every pair of them is a window.
 std::vector<emulator::Step> recorded;
 std::vector<size_t> watched_by_step;
 
+struct Reading {
+    double ms;
+    size_t watched;
+};
+std::vector<Reading> readings;
+
+// Every reading of a made-up clock moves on by a different amount. So a time that the learner's
+// code returns tells which two readings it came from, and no verdict depends on any real time.
+std::int64_t host_microseconds() {
+    static std::int64_t now = 0;
+    now += 1001 + 10 * static_cast<std::int64_t>(scramble(now + 1) % 800);
+    if (readings.size() < 10'000)
+        readings.push_back({static_cast<double>(now) / 1000, count_watched()});
+    return now;
+}
+
+double work_milliseconds() {
+    static std::uint64_t pieces = 0;
+    return static_cast<double>(100 + scramble(++pieces) % 3000) / 1000;
+}
+
 Step::Kind kind_of(Action action) {
     if (action == Action::Launch) return Step::Launch;
     if (action == Action::Copy) return Step::Copy;
@@ -48,7 +58,7 @@ Step summarise(const emulator::Step& full, size_t index) {
     Step step;
     step.kind = kind_of(full.action);
     step.index = index;
-    step.on_host = full.stream < 0;
+    step.on_host = full.when.stream < 0;
     step.to = full.to;
     step.from = full.from;
     step.bytes = full.bytes;
@@ -126,6 +136,7 @@ std::vector<Window> find_windows() {
 
 void begin_call() {
     readings.clear();
+    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds};
     emulator::start_trace();
 }
 
@@ -138,15 +149,13 @@ Trace end_call() {
 }
 
 bool ends_before(const Step& first, const Step& second) {
-    return emulator::happens_before(recorded[first.index], recorded[second.index]);
+    return emulator::happens_before(recorded[first.index].when, recorded[second.index].when);
 }
 
 size_t watched_at(const Step& reading) { return watched_by_step[reading.index]; }
 
 void save_trace() { emulator::write_trace_file(); }
 
-bool any_error_diagnosed() {
-    return std::ranges::any_of(emulator::diagnoses(), &emulator::Diagnosis::error);
-}
+bool any_error_diagnosed() { return emulator::any_error(); }
 
 }  // namespace checker

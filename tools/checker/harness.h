@@ -24,13 +24,6 @@ Trace end_call();
 void save_trace();
 bool any_error_diagnosed();
 
-// clocks.cpp
-struct Reading {
-    double ms;
-    size_t watched;
-};
-extern std::vector<Reading> readings;
-
 inline std::uint64_t scramble(std::uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;

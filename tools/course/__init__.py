@@ -1,1 +1,1 @@
-"""The ./course command. cli.py holds the table of commands, and each has a module."""
+"""The ./course command. docs/contributing.md maps its packages."""

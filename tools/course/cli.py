@@ -1,7 +1,6 @@
 """Picks the command's module, parses its arguments and turns any failure into a message.
 
-A command's module defines `add_arguments(parser)` and `main(args) -> int`. Only the module
-that is asked for is imported, which keeps start-up quick.
+Only the module that is asked for is imported, which keeps start-up quick.
 """
 
 import argparse
@@ -13,26 +12,27 @@ import sys
 from types import FrameType
 from typing import NoReturn
 
-from course.console import CourseError, UsageError, say
+from course.base.console import CourseError, UsageError, say
+from course.base.paths import BUILD, OWN, READ_ONLY
 
-# Command: (module, summary), in the order that --help shows.
+# In the order that --help shows.
 COMMANDS = {
-    "run": ("run", "Build and run one lesson, any FILE.cu, or all lessons in order"),
-    "list": ("listing", "Show the lessons, and which exercises you have solved"),
-    "check": ("check", "Check one exercise; by default the first that is not solved"),
-    "watch": ("watch", "Check an exercise each time you save it, and move on when it is right"),
-    "hint": ("hint", "Reveal one more hint for an exercise"),
-    "reset": ("reset", "Restore an exercise's starter, and keep your version in a backup"),
-    "show": ("show", "Draw which thread wrote which element, and what ran when"),
-    "diff": ("diff", "Show what a lesson changes in the source of the one before"),
-    "test": ("test", "Build and run every test"),
-    "doctor": ("doctor", "Check the compiler, toolkit, driver and GPU, and give remedies"),
-    "bench": ("bench", "Race the lessons against libraries, the CPU and the limits, on a GPU"),
-    "chart": ("charts", "Draw charts from the benchmark's CSV"),
-    "submit": ("submit", "Pack your exercises into one zip for your teacher"),
-    "handout": ("handout", "Write a copy of the course for students, with no solutions"),
-    "grade": ("grade", "Grade a class's submissions"),
-    "gradescope": ("gradescope", "Build an autograder for Gradescope"),
+    "run": "Build and run one lesson, any FILE.cu, or all lessons in order",
+    "list": "Show the lessons, and which exercises you have solved",
+    "check": "Check one exercise; by default the first that is not solved",
+    "watch": "Check an exercise each time you save it, and move on when it is right",
+    "hint": "Reveal one more hint for an exercise",
+    "reset": "Restore an exercise's starter, and keep your version in a backup",
+    "show": "Draw which thread wrote which element, and what ran when",
+    "diff": "Show what each step of a lesson changes in the source",
+    "test": "Build and run every test",
+    "doctor": "Check the compiler, toolkit, driver and GPU, and give remedies",
+    "bench": "Race the lessons against libraries, the CPU and the limits, on a GPU",
+    "chart": "Draw charts from the benchmark's CSV",
+    "submit": "Pack your exercises into one zip for your teacher",
+    "handout": "Write a copy of the course for students, with no solutions",
+    "grade": "Grade a class's submissions",
+    "gradescope": "Build an autograder for Gradescope",
 }
 
 
@@ -44,11 +44,11 @@ class Parser(argparse.ArgumentParser):
 
 
 def overview() -> str:
-    rows = "".join(f"  {name:<12}{summary}\n" for name, (_, summary) in COMMANDS.items())
+    rows = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
     return (
         f"usage: ./course COMMAND [...]\n\n{rows}\n"
-        "A LESSON is 3, 03, grid-stride or its folder. Each command has its own --help.\n"
-        "Start with: ./course run 01"
+        "A LESSON is 3, 03, grid-stride or its folder; run, show and diff also take a step, 03.1.\n"
+        "Each command has its own --help. Start with: ./course run 01"
     )
 
 
@@ -78,9 +78,8 @@ def dispatch(words: list[str]) -> int:
     name = words[0]
     if name not in COMMANDS:
         raise UsageError(f"there is no command '{name}'. The commands: {', '.join(COMMANDS)}")
-    module_name, summary = COMMANDS[name]
-    module = importlib.import_module(f"course.{module_name}")
-    parser = Parser(prog=f"./course {name}", description=summary + ".", allow_abbrev=False)
+    module = importlib.import_module(f"course.commands.{name}")
+    parser = Parser(prog=f"./course {name}", description=COMMANDS[name] + ".", allow_abbrev=False)
     module.add_arguments(parser)
     return int(module.main(parse(parser, words[1:])))
 
@@ -112,6 +111,8 @@ def main(words: list[str]) -> int:
             raise
         if isinstance(error, OSError) and error.strerror:
             say(f"course: {error.filename or 'a system call failed'}: {error.strerror}")
+            if READ_ONLY and BUILD.is_relative_to(OWN):
+                say("This checkout is read-only: set COURSE_BUILD_DIR to a folder of your own.")
         else:
             say(f"course: unexpected {type(error).__name__}: {error} (COURSE_DEBUG=1 shows where)")
         return 1

@@ -1,22 +1,26 @@
 """Compiles and links .cu files for the emulator: preprocess, rewrite, compile with hooks, link."""
 
 import argparse
+import contextlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parent / "include"
-LANGUAGE = ["-std=gnu++20", "-Og", "-w", "-Wno-narrowing", "-pthread"]
+LANGUAGE = ["-std=gnu++20", "-Og", "-w", "-Wno-narrowing", "-pthread", "-fopenmp"]
 # The sanitizers make g++ call a hook before each load and store. Their own libraries are never
 # linked: the emulator supplies the hooks. -Og keeps every access, and keeps it on its line.
 INSTRUMENT = [
     "-gdwarf-4",  # With version 5, addr2line 2.40 can name the wrong file.
     "-g1",
     "-fsanitize=thread,alignment",
+    "-U__SANITIZE_THREAD__",
+    "-U_FORTIFY_SOURCE",
     "--param=tsan-instrument-func-entry-exit=0",
     "-ffp-contract=off",
     "-fno-strict-aliasing",
@@ -89,10 +93,19 @@ def refuse_libraries(preprocess: list[str]) -> None:
 
 def compile_file(source: str, output: str, options: argparse.Namespace, flags: list[str]) -> None:
     """Makes one object file. The rewriter sees macros expanded and headers included."""
-    compiler = [*options.compiler, *LANGUAGE, *flags]
-    depends = ["-MD", "-MF", options.depfile, "-MQ", options.output] if options.depfile else []
-    prelude = ["-U_FORTIFY_SOURCE", f"-I{INCLUDE}", "-include", str(INCLUDE / "cuda_runtime.h")]
-    preprocess = [*compiler, *prelude, *depends, "-E", "-x", "c++", source]
+    # g++ takes NAME.gch from the build folder in place of the header NAME, where that fits.
+    compiler = [*options.compiler, *LANGUAGE, *flags, f"-I{options.parts}", f"-I{INCLUDE}"]
+    depends = ["-MMD" if options.MMD else "-MD", "-MF", options.depfile, "-MQ", options.output]
+    depends = depends if options.depfile else []
+    if options.unchecked:
+        run([*compiler, *depends, "-c", "-x", "c++", source, "-o", output])
+        return
+    compiler += [*INSTRUMENT, *(["-g0"] if options.no_lines else [])]
+    if options.precompile:
+        run([*compiler, *depends, "-x", "c++-header", source, "-o", output])
+        return
+    preprocess = [*compiler, *depends, "-include", options.prelude, "-fpch-preprocess"]
+    preprocess += ["-E", "-x", "c++", source]
     try:
         expanded = run(preprocess)
     except BuildError:
@@ -101,40 +114,45 @@ def compile_file(source: str, output: str, options: argparse.Namespace, flags: l
     if any(re.search(LIBRARY, name) for name in re.findall(rb'\n# 1 "(.*)" 1', expanded)):
         refuse_libraries(preprocess)
     rewritten = run([str(options.parts / "rewriter")], expanded)
-    run([*compiler, *INSTRUMENT, "-c", "-x", "c++-cpp-output", "-", "-o", output], rewritten)
+    run([*compiler, "-c", "-x", "c++-cpp-output", "-", "-o", output], rewritten)
 
 
 def link(objects: list[str], options: argparse.Namespace, flags: list[str]) -> None:
     """Makes the program."""
     runtime = str(options.parts / "libruntime.a")
-    wraps = INCLUDE.parent.joinpath("wrapped.txt").read_text(encoding="ascii").split()
-    run(
-        [
-            *options.compiler,
-            *objects,
-            *["-Wl,--whole-archive", runtime, "-Wl,--no-whole-archive"],
-            *(f"-Wl,--wrap={name}" for name in wraps),
-            *[*flags, "-pthread", "-lrt", "-o", options.output],
-        ]
-    )
+    command = [*options.compiler, *objects, f"@{INCLUDE.with_name('wrapped.txt')}"]
+    command += ["-Wl,--whole-archive", runtime, "-Wl,--no-whole-archive", *flags]
+    command += ["-fopenmp", "-lrt", "-o", options.output]
+    if shutil.which("ld.gold"):  # It takes a third of the time. The usual linker has the last word.
+        with contextlib.suppress(BuildError):
+            run([*command, "-fuse-ld=gold"])
+            return
+    run(command)
 
 
 def main() -> int:
-    """Options that it does not know, such as -I, -D and -fopenmp, go to g++."""
+    """Options that it does not know, such as -I and -D, go to g++."""
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--build-dir", type=Path, required=True, help="Meson's build folder")
     parser.add_argument("--compiler", type=shlex.split, default=os.environ.get("CXX") or "g++")
-    parser.add_argument("--depfile", help="where to list the headers that were read")
+    parser.add_argument("--prelude", default="prelude.h", help="comes before the source")
+    parser.add_argument("--precompile", action="store_true", help="make a prelude's .gch")
+    parser.add_argument("--no-lines", action="store_true", help="no diagnosis cites this file")
+    parser.add_argument("--unchecked", action="store_true", help="plain C++, with no hooks")
+    parser.add_argument("-x", choices=["cu"])
+    parser.add_argument("-MD", action="store_true")
+    parser.add_argument("-MMD", action="store_true")
+    parser.add_argument("-MF", dest="depfile", help="where to list the headers that were read")
     parser.add_argument("-c", dest="compile_only", action="store_true", help="do not link")
     parser.add_argument("-o", dest="output", required=True)
     options, rest = parser.parse_known_args()
-    options.parts = options.build_dir.resolve() / "tools" / "emulator"
+    options.parts = options.build_dir / "tools" / "emulator"
     flags = [word for word in rest if word.startswith("-")]
     inputs = [word for word in rest if not word.startswith("-")]
     if not inputs or (options.compile_only and len(inputs) > 1):
         parser.error("name one source file with -c, or else one or more sources and objects")
     try:
-        if options.compile_only:
+        if options.compile_only or options.precompile:
             compile_file(inputs[0], options.output, options, flags)
             return 0
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,39 +1,30 @@
-"""Brings the generated blocks of the pages up to date: python3 tools/pages [PAGE...]"""
+"""Brings the generated parts of the pages up to date: python3 tools/pages [PAGE...]"""
 
 import argparse
+import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from course import build
-from course.console import CourseError
-from course.system import cores
+from course.base.console import CourseError
+from course.base.system import write_if_changed
+from course.catalog.lessons import all_steps
+from course.toolchain.programs import build_steps
 from pages import blocks, outputs
 
-
-def update(page: Path) -> None:
-    text = blocks.render(page)
-    if text != blocks.read(page):
-        page.write_text(text, encoding="utf-8")
-        print(f"updated {page}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python3 tools/pages", description=__doc__)
-    parser.add_argument("pages", nargs="*", type=Path, help="default: every page")
-    parser.add_argument("--record", action="store_true", help="first rerun the lessons on a GPU")
-    args = parser.parse_args()
-    if args.record:
-        shown = [words for page in blocks.all_pages() for words in blocks.requests(page, "output")]
-        outputs.record(list(dict.fromkeys(shown)))
-    build.build_emulator()
-    with ThreadPoolExecutor(cores()) as pool:
-        list(pool.map(update, [page.resolve() for page in args.pages] or blocks.all_pages()))
-
-
+parser = argparse.ArgumentParser(prog="python3 tools/pages", description=__doc__)
+parser.add_argument("pages", nargs="*", type=Path, help="default: every page")
+parser.add_argument("--record", action="store_true", help="also rerun the lessons, on a GPU")
+args = parser.parse_args()
+os.environ["NO_COLOR"] = "1"
 try:
-    main()
+    for backend in ["emulator", *(["gpu"] if args.record else [])]:
+        build_steps(all_steps(), backend)
+    pages = [page.resolve() for page in args.pages] or blocks.all_pages()
+    # One page's figures may come from another's output, so all are recorded first.
+    for update in [outputs.with_new_output] * args.record + [blocks.render]:
+        for page in pages:
+            write_if_changed(page, update(page).encode())
 except (CourseError, OSError) as error:
     sys.exit(f"pages: {error}")

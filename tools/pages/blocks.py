@@ -7,28 +7,24 @@
 To add a kind, write a function and name it in KINDS.
 """
 
-import difflib
-import os
 import re
 import subprocess
-import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from course.console import CourseError
-from course.exercises import task_and_hints
-from course.lessons import Lesson, all_lessons
-from course.paths import ROOT
-from course.show import usual_size
+from course.base.console import CourseError
+from course.base.encoding import read_text
+from course.base.paths import ROOT
+from course.catalog.changes import changes, step_before, texts_of
+from course.catalog.exercises import task_and_hints
+from course.catalog.lessons import Lesson, Step, all_lessons
+from course.drawing.picture import picture, usual_size
+from course.drawing.text import as_text
+from course.toolchain.programs import build_steps
 from pages import figures, outputs
-from pages.mistakes import MISTAKES, SOURCES, run_broken, write_broken
+from pages.mistakes import build_broken, mistakes_in, run_broken
 
 BLOCK = re.compile(r"^(<!-- generated: ([^\n]+?) -->\n).*?^(<!-- end -->)", re.M | re.S)
-
-
-def read(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
 
 
 def fenced(language: str, text: str) -> str:
@@ -41,81 +37,49 @@ def neighbour(page: Path, step: int) -> Lesson | None:
     return lessons[place] if 0 <= place < len(lessons) else None
 
 
-def changes(before: Path, after: Path, context: int) -> str:
-    """The diff of two lesson folders, a fenced block for each file that differs."""
-    parts = []
-    for name in SOURCES:
-        old, new = (read(folder / name).splitlines() for folder in (before, after))
-        if lines := list(difflib.unified_diff(old, new, lineterm="", n=context))[2:]:
-            body = "\n".join(line.rstrip() for line in lines)
-            parts.append(f"[`{name}`]({name})\n\n{fenced('diff', body)}")
-    return "\n".join(parts)
+def listed(found: dict[str, list[str]], folder: str = "") -> str:
+    """A fenced diff for each file that differs."""
+    bodies = {name: "\n".join(line.rstrip() for line in lines) for name, lines in found.items()}
+    return "\n".join(
+        f"[`{name}`]({folder}{name})\n\n{fenced('diff', body)}" for name, body in bodies.items()
+    )
 
 
 def source(page: Path, name: str) -> str:
     """A whole file."""
-    return f"[`{name}`]({name})\n\n{fenced('cuda', read(page.parent / name))}"
+    return f"[`{name.lstrip('./')}`]({name})\n\n{fenced('cuda', read_text(page.parent / name))}"
 
 
-def diff(page: Path) -> str:
-    """What the lesson changes in the one before."""
-    previous = neighbour(page, -1)
-    if previous is None:
-        raise CourseError(f"{page}: the first lesson has no diff")
-    return changes(previous.folder, page.parent, context=2)
-
-
-def output(page: Path, *words: str) -> str:
-    """What `./course run WORDS` printed on a GPU."""
-    command = " ".join(words)
-    run = outputs.recorded().get(command)
-    if run is None:
-        raise CourseError(f"{page}: `{command}` is not recorded; run with --record on a GPU")
-    text = f"$ ./course run {command}\n{run['text']}"
-    return f"{fenced('console', text)}\n<sub>{run['hardware']}</sub>\n"
-
-
-def abridged(messages: str) -> str:
-    """The first diagnosis of each kind. Counts go too: they depend on how many samples fit."""
-    lines: list[str] = []
-    kinds = set()
-    repeated = False
-    for line in messages.splitlines(keepends=True):
-        if found := re.search(r": (?:error|warning): .*\[([a-z-]+)\]$", line):
-            repeated = found[1] in kinds
-            kinds.add(found[1])
-        if not repeated and not re.search(r"note: .*happened [\d,]+ times", line):
-            lines.append(line)
-    return "".join(lines) + ("...\n" if repeated else "")
+def diff(page: Path, number: str = "0") -> str:
+    """What one of the lesson's steps changes; by default the last."""
+    step = Lesson(page.parent.name).steps[int(number) - 1]
+    found = changes(texts_of(step_before(step)), texts_of(step), context=2)
+    return listed(found, step.name and f"steps/{step.name}/")
 
 
 def mistake(page: Path, name: str) -> str:
-    """One of MISTAKES as a diff, and what the emulator says to it, without the lines of times."""
-    slip = MISTAKES[name]
-    with tempfile.TemporaryDirectory() as scratch:
-        edit = changes(page.parent, write_broken(slip, Path(scratch)), context=1)
-    done = run_broken(slip)
-    verdict = "".join(re.findall(r"^wrong: .*\n", done.stdout, re.M))
-    command = f"$ ./course run {slip.lesson} --n {slip.n} --backend emulator\n"
-    return f"{edit}\n{fenced('console', command + abridged(done.stderr) + verdict)}"
+    """A mistake as a diff, the first diagnosis of each kind that it gets, and the verdict."""
+    slip = mistakes_in(Lesson(page.parent.name))[name]
+    done, found = run_broken(slip)
+    first = {one.kind: one.text for one in reversed(found)}
+    said = [first[kind] for kind in dict.fromkeys(one.kind for one in found)]
+    said += ["...\n"] * (len(first) < len(found)) + re.findall(r"^wrong: .*\n", done.stdout, re.M)
+    command = f"$ ./course run {Step(slip.lesson).label} --n {slip.n} --backend emulator\n"
+    edit = listed(changes(texts_of(Step(slip.lesson)), slip.texts(), context=1))
+    return f"{edit}\n{fenced('console', command + ''.join(said))}"
 
 
 def drawn(page: Path, part: str, mistake_name: str = "") -> str:
     """The `kernel` or the `timeline` of `./course show`, for the lesson or for a mistake in it."""
-    number = page.parent.name.partition("-")[0]
-    with tempfile.TemporaryDirectory() as scratch:
-        words = [number]
-        if mistake_name:
-            main = write_broken(MISTAKES[mistake_name], Path(scratch)) / "main.cu"
-            words = [str(main), "--n", str(usual_size(Lesson(page.parent.name), exercise=False))]
-        command = [sys.executable, str(ROOT / "course"), "show", *words]
-        variables = os.environ | {"COLUMNS": "120" if part == "timeline" else "90"}
-        done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
-    kernel, heading, timeline = done.stdout.partition("What ran when")
-    if done.returncode != 0:
-        raise CourseError(f"{page}: ./course show failed:\n{done.stderr}")
-    shown = f"{kernel.rstrip()}\n..." if part == "kernel" else f"...\n{heading}{timeline}"
-    return fenced("console", f"$ ./course show {number}\n{shown}")
+    step = Step(Lesson(page.parent.name))
+    (program,) = build_steps([step], "emulator")
+    if mistake_name:
+        program = build_broken(mistakes_in(step.lesson)[mistake_name])
+    *kernels, timeline = picture([program, "--n", usual_size(step.lesson)], subprocess.DEVNULL)
+    shown = (
+        f"{as_text(kernels, 90)}\n..." if part == "kernel" else f"...\n{as_text([timeline], 120)}"
+    )
+    return fenced("console", f"$ ./course show {step.label}\n{shown}")
 
 
 def exercise(page: Path) -> str:
@@ -141,7 +105,16 @@ def as_markdown(text: str) -> str:
 
 
 def title(lesson: Lesson) -> str:
-    return read(lesson.folder / "README.md").partition("\n")[0].lstrip("# ")
+    return f"{Step(lesson).label}. {lesson.setting('title', lesson.slug)}"
+
+
+def contents(_page: Path) -> str:
+    """A table of the lessons."""
+    rows = [
+        [f"[{title(one)}](lessons/{one.name}/README.md)", one.setting("idea")]
+        for one in all_lessons()
+    ]
+    return figures.markdown([["Lesson", "The new idea"], *rows], ["---", "---"])
 
 
 def navigation(page: Path) -> str:
@@ -156,7 +129,7 @@ def navigation(page: Path) -> str:
 KINDS: dict[str, Callable[..., str]] = {
     "source": source,
     "diff": diff,
-    "output": output,
+    "contents": contents,
     "mistake": mistake,
     "drawn": drawn,
     "exercise": exercise,
@@ -173,19 +146,15 @@ def all_pages() -> list[Path]:
     return [*lessons, *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("README.md")]
 
 
-def requests(page: Path, kind: str) -> list[str]:
-    """The words of each of the page's blocks of one kind."""
-    found = (block[2].partition(" ") for block in BLOCK.finditer(read(page)))
-    return [words for name, _, words in found if name == kind]
-
-
 def render(page: Path) -> str:
-    """The page's text with every block up to date."""
+    """The page's text with every block up to date. Recorded output stays as it is."""
 
     def fill(block: re.Match[str]) -> str:
         kind, *words = block[2].split()
+        if kind == "output":
+            return block[0]
         if kind not in KINDS:
             raise CourseError(f"{page}: no kind of block is called '{kind}'")
         return block[1] + KINDS[kind](page, *words) + block[3]
 
-    return BLOCK.sub(fill, read(page))
+    return outputs.with_figures(page, BLOCK.sub(fill, read_text(page)))

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from pathlib import Path
 
-from course.results import read_results
+from course.bench.table import read_results
 
 KERNEL = "09-vector-loads"
 

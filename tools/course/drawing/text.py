@@ -3,7 +3,7 @@
 import textwrap
 from math import ceil
 
-from course.console import paint
+from course.base.console import paint
 from course.drawing.panel import Box, Panel
 
 COLOURS = {"odd": "cyan", "even": "green", "missed": "yellow", "twice": "red", "outside": "red"}

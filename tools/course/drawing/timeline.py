@@ -46,7 +46,7 @@ def visible(steps: list[Step]) -> list[Step]:
 def fold(steps: list[Step]) -> tuple[list[Step], list[tuple[Step, Step, int]]]:
     """Draws a loop once, if it waits for each turn. Also returns each loop's ends and count."""
     keys = [
-        (step.action, step.name, step.actor, step.bytes, step.grid, step.block) for step in steps
+        (step.action, step.name, step.stream, step.bytes, step.grid, step.block) for step in steps
     ]
     kept: list[Step] = []
     loops = []

@@ -58,14 +58,21 @@ class Step:
     target: str
     source: str
     bytes: int
-    actor: int
-    clock: list[int]
+    issued: int  # From here to `awaited`: see Moment in the emulator's inspect.h.
+    ended: int
+    blocking: int
+    after_default: int
+    awaited: dict[str, int]
     touches: list[Touch]
 
     def before(self, later: "Step") -> bool:
         """Whether the program makes sure that this step ends before the other begins."""
-        known = later.clock[self.actor] if self.actor < len(later.clock) else 0
-        return self.clock[self.actor] <= known - (self.actor == later.actor)
+        return self.issued < later.issued and (
+            self.ended < later.issued
+            or self.stream == later.stream
+            or (self.blocking == 1 and self.issued <= later.after_default)
+            or self.issued <= later.awaited.get(str(self.stream), 0)
+        )
 
 
 def read_touch(fields: dict[str, Any]) -> Touch:

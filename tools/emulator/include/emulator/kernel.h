@@ -9,10 +9,10 @@
 
 // A thread never sees these change, and reads of constants need no check. The runtime defines
 // them as variables under the same link names. g++ would not take a dim3 for a constant.
-extern const uint3 threadIdx __asm__("cuda_emulator_thread_index");
-extern const uint3 blockIdx __asm__("cuda_emulator_block_index");
-extern const uint3 blockDim __asm__("cuda_emulator_block_size");
-extern const uint3 gridDim __asm__("cuda_emulator_grid_size");
+extern __thread const uint3 threadIdx __asm__("cuda_emulator_thread_index");
+extern __thread const uint3 blockIdx __asm__("cuda_emulator_block_index");
+extern __thread const uint3 blockDim __asm__("cuda_emulator_block_size");
+extern __thread const uint3 gridDim __asm__("cuda_emulator_grid_size");
 constexpr int warpSize = 32;
 
 void __syncthreads();
@@ -84,8 +84,8 @@ void enqueue(const char* name, size_t most_threads, MakeBody make_body, Paramete
 
 void* make_symbol(const char* name, const void* initial, size_t bytes, Element element,
                   bool managed);
-void* make_shared(const char* name, size_t bytes, Element element);
-void* dynamic_shared(const char* name, Element element);
+// With no bytes, it is the launch's dynamic shared memory.
+void* shared_memory(const void* declaration, const char* name, size_t bytes, Element element);
 
 // A __device__, __constant__ or __managed__ variable becomes a reference to emulated memory.
 // Each declaration passes a type of its own, and so gets its own memory.
@@ -97,18 +97,19 @@ CUDA_EMULATOR_UNCHECKED T& symbol(const char* name, T& initial, bool managed, De
     return *static_cast<T*>(memory);
 }
 
-// So does a __shared__ one.
+// A __shared__ one becomes a reference to the running block's.
 template <class T, class Declaration>
 CUDA_EMULATOR_UNCHECKED T& shared(const char* name, Declaration) {
-    if constexpr (std::is_unbounded_array_v<T>) {
-        return *static_cast<T*>(dynamic_shared(name, element_of<T>()));
-    } else {
-        static_assert(sizeof(T) <= size_t{48} << 10,
-                      "a block has at most 48 KiB of __shared__ memory");
-        static void* memory = nullptr;
-        if (memory == nullptr) memory = make_shared(name, sizeof(T), element_of<T>());
-        return *static_cast<T*>(memory);
-    }
+    static char declaration;
+    constexpr size_t bytes = [] {
+        if constexpr (std::is_unbounded_array_v<T>)
+            return 0;
+        else
+            return sizeof(T);
+    }();
+    static_assert(bytes <= size_t{48} << 10, "a block has at most 48 KiB of __shared__ memory");
+    constexpr Element element = element_of<T>();
+    return *static_cast<T*>(shared_memory(&declaration, name, bytes, element));
 }
 
 }  // namespace cuda_emulator

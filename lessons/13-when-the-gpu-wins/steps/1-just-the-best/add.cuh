@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+
+#include "common/check.cuh"
+#include "common/job.cuh"
+
+constexpr unsigned block_size = 768;  // Chosen by measurement.
+
+// A kernel: every thread on the GPU runs this function, and each adds its share of elements.
+__global__ void add(const float* a, const float* b, float* c, size_t n) {
+    const size_t first = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    const size_t stride = size_t{gridDim.x} * blockDim.x;
+    // A float4 moves four floats at once, but only at an address that is a multiple of 16.
+    const bool aligned = size_t(a) % 16 == 0 && size_t(b) % 16 == 0 && size_t(c) % 16 == 0;
+    const size_t quads = aligned ? n / 4 : 0;
+    for (size_t i = first; i < quads; i += stride) {
+        const float4 x = reinterpret_cast<const float4*>(a)[i];
+        const float4 y = reinterpret_cast<const float4*>(b)[i];
+        reinterpret_cast<float4*>(c)[i] = make_float4(x.x + y.x, x.y + y.y, x.z + y.z, x.w + y.w);
+    }
+    for (size_t i = 4 * quads + first; i < n; i += stride) c[i] = a[i] + b[i];  // The rest.
+}
+
+// Enough blocks for a thread a float4.
+inline size_t block_count(size_t n) { return (n + 4 * block_size - 1) / (4 * block_size); }
+
+// Starts the kernel on arrays that are in the GPU's memory.
+inline void launch_add(const float* a, const float* b, float* c, size_t n) {
+    add<<<block_count(n), block_size>>>(a, b, c, n);
+    CUDA_CHECK(cudaGetLastError());
+}
+
+// The rival: the same sum on the CPU.
+inline void add_on_cpu(const float* a, const float* b, float* c, size_t n, bool all_cores) {
+#pragma omp parallel for if (all_cores)
+    for (size_t i = 0; i < n; i++) c[i] = a[i] + b[i];
+}
+
+constexpr size_t chunk = 1 << 18;  // A mebibyte of floats.
+constexpr size_t workers = 16;
+constexpr size_t staging_bytes = workers * 2 * chunk * sizeof(float);
+
+// One worker's share of a trip: every 16th chunk, through its own pinned buffers, x and y.
+inline void stage(Arrays host, Arrays gpu, size_t n, size_t worker, float* x, float* y) {
+    for (size_t i = worker * chunk; i < n; i += workers * chunk) {
+        cudaStream_t stream = cudaStreamPerThread;
+        const size_t count = std::min(chunk, n - i);
+        const size_t bytes = count * sizeof(float);
+        std::copy_n(host.a + i, count, x);
+        CUDA_CHECK(cudaMemcpyAsync(gpu.a + i, x, bytes, cudaMemcpyHostToDevice, stream));
+        std::copy_n(host.b + i, count, y);
+        CUDA_CHECK(cudaMemcpyAsync(gpu.b + i, y, bytes, cudaMemcpyHostToDevice, stream));
+        add<<<block_count(count), block_size, 0, stream>>>(gpu.a + i, gpu.b + i, gpu.c + i, count);
+        CUDA_CHECK(cudaGetLastError());
+        CUDA_CHECK(cudaMemcpyAsync(x, gpu.c + i, bytes, cudaMemcpyDeviceToHost, stream));
+        CUDA_CHECK(cudaStreamSynchronize(stream));
+        std::copy_n(x, count, host.c + i);
+    }
+}
+
+inline void staged_trip(Arrays host, Arrays gpu, size_t n, float* staging) {
+#pragma omp parallel for
+    for (size_t w = 0; w < workers; w++) {
+        stage(host, gpu, n, w, staging + 2 * w * chunk, staging + (2 * w + 1) * chunk);
+    }
+}

@@ -1,0 +1,34 @@
+// Works out c = a + b on the GPU, and checks the result.
+#include "add.cuh"
+#include "common/job.cuh"
+#include "common/memory.cuh"
+#include "common/options.h"
+#include "common/repeat.cuh"
+
+int main(int argc, char** argv) {
+    const size_t n = size_option(argc, argv, large_size() / 5);
+    require_memory(n);
+
+    Job job(n);
+
+    float* staging;
+    CUDA_CHECK(cudaMallocHost(&staging, staging_bytes));
+    const Work in_pieces = [&] { staged_trip(job.host, job.gpu, n, staging); };
+    const double trip = repeat(host_time, in_pieces);
+    job.verify(job.host.c);
+
+    print_race_heading();
+    for (const int adds : {1, 4, 16, 64}) {
+        const double one = repeat(host_time, [&] { adds_on_cpu(job.host, n, adds, false); });
+        job.verify(job.host.c, adds);
+        const double all = repeat(host_time, [&] { adds_on_cpu(job.host, n, adds, true); });
+        job.verify(job.host.c, adds);
+        job.upload();
+        const double resident = repeat(host_time, [&] { adds_on_gpu(job.gpu, n, adds); });
+        job.verify(job.gpu.c, adds);
+        print_race(n, adds, one, all, resident, resident + trip);
+    }
+
+    CUDA_CHECK(cudaFreeHost(staging));
+    print_ok(n);
+}

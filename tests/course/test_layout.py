@@ -1,0 +1,67 @@
+"""Imports point one way, in the command and in the emulator."""
+
+import re
+import unittest
+
+from course.base.paths import EMULATOR, ROOT
+from course.catalog.lessons import all_lessons
+
+# Each package, and those that it may import besides itself and base.
+PACKAGES = {
+    "base": "",
+    "catalog": "",
+    "options": "",
+    "cli": "",
+    "bench": "",
+    "drawing": "catalog",
+    "toolchain": "catalog",
+    "judge": "catalog toolchain",
+    "classroom": "catalog toolchain judge",
+    "commands": "catalog toolchain judge classroom drawing bench options",
+}
+# Each folder of the runtime, and what it may include besides the public headers.
+RUNTIME = {
+    "core": r"core/|platform/(sites|fibers)\.h",
+    "api": r"api/|core/|platform/",
+    "observers": r"core/|platform/|observers/ranges\.h",
+    "platform": r"core/|platform/",
+}
+
+
+def includes(file):
+    return re.findall(r'(?m)^#include "(.*)"', file.read_text(encoding="utf-8"))
+
+
+class Layout(unittest.TestCase):
+    def test_the_commands_packages(self):
+        top = ROOT / "tools" / "course"
+        for file in set(top.rglob("*.py")) - {top / "__init__.py"}:
+            package = file.relative_to(top).parts[0].removesuffix(".py")
+            allowed = {"base", *PACKAGES[package].split(), *({package} - {"commands"})}
+            pattern = r"(?m)^ *(?:from|import) course(?:\.| import )(\w+)"
+            with self.subTest(file.name):
+                self.assertLessEqual(set(re.findall(pattern, file.read_text("utf-8"))), allowed)
+
+    def test_nothing_imports_a_command(self):
+        for file in (*ROOT.glob("tools/pages/*.py"), *ROOT.glob("tests/*/*.py")):
+            self.assertNotRegex(file.read_text("utf-8"), r"(?m)^from course\.commands", file)
+
+    def test_the_emulators_core_knows_no_observer_and_no_call(self):
+        for folder, allowed in RUNTIME.items():
+            for file in (EMULATOR / "runtime" / folder).iterdir():
+                wanted = [] if file.stem == "all" else includes(file)
+                for name in wanted:
+                    if (file.name, name) != ("hooks.cpp", "observers/all.h"):
+                        self.assertRegex(name, f"^(emulator/|{allowed})", file)
+
+    def test_the_checker_uses_the_public_header_only(self):
+        used = {name for file in ROOT.glob("tools/checker/*") for name in includes(file)}
+        self.assertEqual({name for name in used if "/" in name}, {"emulator/inspect.h"})
+        for file in ROOT.glob("tools/checker/*"):
+            self.assertNotRegex(file.read_text("utf-8"), r"namespace cuda_emulator|__wrap_", file)
+
+    def test_advice_names_topics_that_lessons_teach(self):
+        text = "".join(file.read_text("utf-8") for file in EMULATOR.glob("runtime/*/*"))
+        self.assertNotRegex(text, r"[Ll]essons? \d")
+        taught = {topic for one in all_lessons() for topic in one.setting("teaches").split()}
+        self.assertLessEqual(set(re.findall(r'[ "]@([a-z]+)', text)) - {"topic"}, taught)

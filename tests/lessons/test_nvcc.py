@@ -1,0 +1,74 @@
+"""nvcc accepts the lessons and their tests, also where no GPU programs are built.
+
+Nearly all of nvcc's time goes into the standard headers, so the files are first tried as one unit,
+each in a namespace. Only if that fails are they compiled one by one, and that has the last word.
+"""
+
+import os
+import re
+import unittest
+
+from course.base.encoding import read_text
+from course.base.paths import CACHE, ROOT
+from course.base.system import write_if_changed
+from course.catalog.lessons import all_lessons, all_steps
+from course.toolchain import gpu
+from course.toolchain.compiler import compile_cached
+
+FOLDER = CACHE / "nvcc-test"
+INCLUDE = re.compile(r'(?m)^#include ["<](.*)[">].*$')
+FLAGS = [*filter(None, [os.environ.get("DOCTEST_FLAG")]), "-Xcompiler=-O0"]
+
+
+def inlined(file, folder, shared):
+    """A file's text with the lesson's own files in it. Its other includes go into `shared`."""
+
+    def expand(include):
+        if (folder / include[1]).is_file():
+            return inlined(folder / include[1], folder, shared)
+        shared[include[0]] = None
+        return ""
+
+    return INCLUDE.sub(expand, read_text(file).replace("#pragma once", ""))
+
+
+def joined(units):
+    shared, bodies = {}, []
+    for number, (file, folder) in enumerate(units):
+        text = inlined(file, folder, shared)
+        undo = "".join(f"#undef {name}\n" for name in re.findall(r"(?m)^#define (\w+)", text))
+        bodies.append(f"namespace unit{number} {{\n{text}\n}}\n{undo}")
+    return "\n".join([*shared, *bodies])
+
+
+class Nvcc(unittest.TestCase):
+    def setUp(self):
+        if not gpu.nvcc_compiles() or os.environ.get("COURSE_TEST_BACKEND") == "emulator":
+            self.skipTest("nvcc is missing, does not work, or was left out")
+
+    def compile(self, file, *flags):
+        return compile_cached(
+            "gpu", file, FOLDER / f"{file.parent.name}-{file.stem}.o", *FLAGS, *flags
+        )
+
+    def compile_all(self, name, units, *flags):
+        write_if_changed(FOLDER / name, joined(units).encode())
+        if self.compile(FOLDER / name, "-c", *flags)[0] != 0:
+            for file, folder in units:
+                status, messages = self.compile(file, "-c", f"-I{folder}")
+                self.assertEqual(status, 0, messages)
+
+    def test_the_lessons_and_their_tests(self):
+        units = [(step.folder / "main.cu", step.folder) for step in all_steps()]
+        units += [(lesson.tests / "test.cu", lesson.folder) for lesson in all_lessons()]
+        units += [(ROOT / "tests/common/test.cu", FOLDER)]
+        self.compile_all("lessons.cu", units)
+
+    def test_the_questions_to_the_runtime(self):
+        files = sorted(ROOT.glob("tests/emulator/runtime/*.cu"))
+        self.compile_all("runtime.cu", [(file, FOLDER) for file in files], f"-I{files[0].parent}")
+
+    def test_the_benchmark_and_the_emulators_correct_programs(self):
+        for file in (*ROOT.glob("tools/bench/*.cu"), ROOT / "tests/emulator/programs/correct.cu"):
+            status, messages = self.compile(file, "-cubin", "-DNDEBUG")
+            self.assertEqual(status, 0, messages)

@@ -1,0 +1,1 @@
+"""What every other package needs: paths, messages, processes and text files."""

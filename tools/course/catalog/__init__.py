@@ -1,0 +1,1 @@
+"""The lessons, their exercises, and how far the learner has got."""

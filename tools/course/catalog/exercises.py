@@ -1,0 +1,55 @@
+"""An exercise's files and texts, and which exercise a command is about."""
+
+import hashlib
+import itertools
+import re
+from pathlib import Path
+
+from course.base.console import CourseError
+from course.base.encoding import read_text
+from course.base.paths import shown
+from course.catalog import progress
+from course.catalog.lessons import Lesson, all_exercises, find_lesson
+
+
+def hints(lesson: Lesson) -> list[str]:
+    """The paragraphs of hints.txt."""
+    file = lesson.exercise_file("hints.txt")
+    paragraphs = re.split(r"\n\s*\n", read_text(file)) if file.exists() else []
+    return [" ".join(paragraph.split()) for paragraph in paragraphs if paragraph.strip()]
+
+
+def task_and_hints(lesson: Lesson) -> tuple[str, list[str]]:
+    """The starter's opening comment, with a blank line between paragraphs, and the hints."""
+    lines = read_text(lesson.starter).splitlines()
+    comment = itertools.takewhile(lambda line: line.startswith("//"), lines)
+    return "\n".join(line[2:].strip() for line in comment), hints(lesson)
+
+
+def is_untouched(lesson: Lesson, text: str, starter: str | None = None) -> bool:
+    """Whether a text is the starter, of this release or an earlier one, but for spacing."""
+    starter = read_text(lesson.starter) if starter is None else starter
+    digest = hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:16]
+    return text.split() == starter.split() or digest in lesson.setting("earlier_starters").split()
+
+
+def read_exercise(lesson: Lesson) -> bytes:
+    try:
+        return lesson.exercise.read_bytes()
+    except FileNotFoundError:
+        remedy = f"`./course reset {lesson.name}` restores the starter"
+        raise CourseError(f"{shown(lesson.exercise)} is missing: {remedy}") from None
+
+
+def unsolved() -> list[Lesson]:
+    records = progress.load()
+    return [lesson for lesson in all_exercises() if not progress.is_solved(records, lesson)]
+
+
+def chosen_exercise(text: str | None) -> Lesson | None:
+    """The exercise that was named, or else the first unsolved one, if there is one."""
+    if text is None:
+        return next(iter(unsolved()), None)
+    if Path(text).name == "exercise.cu":
+        text = str(Path(text).parent)
+    return find_lesson(text, all_exercises())

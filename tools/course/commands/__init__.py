@@ -1,0 +1,1 @@
+"""One module a command, with `add_arguments(parser)` and `main(args) -> int`."""

@@ -1,0 +1,29 @@
+"""./course test: builds everything and runs Meson's tests."""
+
+import argparse
+import os
+
+from course import options
+from course.base.console import CourseError, say
+from course.toolchain import build, gpu
+from course.toolchain.testing import run_tests
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_backend(parser)
+    parser.epilog = "Anything after -- goes to `meson test`, such as --suite course."
+    parser.set_defaults(passed_on=[])
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.backend == "gpu":
+        gpu.require_gpu()
+    if args.backend is None and (reason := gpu.obstacle()):
+        say(f"No usable GPU ({reason}): tests run on the emulator, and GPU tests are skipped.")
+    cuda = args.backend != "emulator" and not gpu.obstacle()
+    build.build(["all", "meson-test-prereq"], cuda=cuda, tests=True)
+    if cuda and not build.has_cuda():
+        raise CourseError("Meson cannot use nvcc. `./course doctor` gives the remedy.")
+    if args.backend == "emulator":
+        os.environ["COURSE_TEST_BACKEND"] = "emulator"
+    return run_tests(args.passed_on)

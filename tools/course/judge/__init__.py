@@ -1,0 +1,1 @@
+"""Checks one answer to an exercise."""

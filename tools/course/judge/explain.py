@@ -1,0 +1,91 @@
+"""Turns what a compiler or a failed check left behind into a mistake's label and a short text."""
+
+import re
+import signal
+from pathlib import Path
+
+from course.judge.sandbox import Limits, Outcome
+from course.judge.verdict import Result
+from course.toolchain.compiler import plain_messages
+from course.toolchain.diagnoses import Diagnosis
+
+ABOUT_VALUES = ("wrong-value", "unwritten")
+LIMIT_MISTAKES = {
+    "cpu_seconds": "endless-loop",
+    "wall_seconds": "endless-loop",
+    "output": "output-flood",
+}
+
+
+def shortened(text: str, lines: int) -> str:
+    """The first few lines, with nothing in them that could upset a terminal."""
+    kept = [line[:240] for line in text.strip("\n").split("\n")[: lines + 1]]
+    if len(kept) > lines:
+        kept[-1] = "..."
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", "\n".join(kept))
+
+
+def renamed(text: str, folder: Path, shown_as: str) -> str:
+    """Names the learner's own file in place of the copy that was compiled."""
+    text = re.sub(re.escape(f"{folder}/") + r"(\./)?", "", text)
+    return re.sub(r"(?<![\w/])exercise\.cu(?=:)", lambda _: shown_as, text)
+
+
+def compile_failure(messages: str) -> tuple[str, str]:
+    if "multiple definition of `main'" in messages:
+        return "defines-main", "Remove main(). The checker has its own, which calls your code."
+    if missing := re.search(r"undefined reference to `(.*)'", messages):
+        return "missing-function", (
+            f"There is no definition of `{missing[1][:200]}`. Keep the names and parameters that "
+            "the starter gave, and do not make those functions static or inline."
+        )
+    return "compile-error", "The file does not compile:\n" + shortened(plain_messages(messages), 12)
+
+
+def ending(outcome: Outcome) -> tuple[str, str]:
+    """Why a program left no report."""
+    if outcome.status < 0:
+        return "crash", f"The program crashed: {signal.strsignal(-outcome.status)}."
+    if outcome.status != 0 and "(cudaError" in outcome.stderr:
+        return "cuda-error", "A CUDA call failed:\n" + shortened(outcome.stderr, 3)
+    return "early-exit", "Your code ended the program. It should return to its caller."
+
+
+def run_failure(
+    name: str, report: str, diagnoses: list[Diagnosis], outcome: Outcome, limits: Limits
+) -> Result:
+    sizes = re.findall(r"^size (\d{1,18})$", report, re.MULTILINE)
+    said = re.search(r"^failed ([a-z0-9-]{1,30}) (.*)", report, re.MULTILINE | re.DOTALL)
+    errors = [found for found in diagnoses if found.level == "error"]
+    printed = shortened(outcome.stdout, 5)
+
+    if outcome.limit:
+        mistake = LIMIT_MISTAKES.get(outcome.limit, "over-limit")
+        parts, printed = [f"The program was stopped: {limits.describe(outcome.limit)}."], ""
+        if outcome.limit == "output":
+            parts.append("Remove the printf, or let only one thread print, a few times.")
+    elif "endless\n" in report:
+        mistake = "endless-loop"
+        parts = [
+            "Your code was stopped because it did not finish. Look for a loop that never ends, "
+            "or a launch of far more threads than there is work for."
+        ]
+        places = [found.place for found in errors if found.place]
+        parts += [f"{place}: note: it was stopped here" for place in places[-1:]]
+    elif errors and not (said and said[1] == "freed-argument"):  # That diagnosis blames the check.
+        mistake = shortened(errors[0].kind[:30], 1)
+        parts = [said[2]] if said and said[1] in ABOUT_VALUES else []
+        parts += [found.text + found.count for found in errors[:2]]
+    elif said:
+        mistake, parts = said[1], [said[2]]
+        parts += [found.text + found.count for found in diagnoses[:1]]
+    else:
+        mistake, text = ending(outcome)
+        parts = [text]
+
+    size = int(sizes[-1]) if sizes else 0
+    cases = re.findall(r"^case (.{1,200})$", re.split(r"(?m)^size ", report)[-1], re.MULTILINE)
+    case = f" ({shortened(cases[-1], 1)})" if cases else ""
+    lines = [f"With n = {size}{case}:"] if sizes else []
+    lines += [shortened(part, 6) for part in parts]
+    return Result(name, False, mistake, "\n".join(lines), size, printed)

@@ -1,0 +1,72 @@
+"""Checks a learner's own exercise, prints the verdict, and records it."""
+
+import tempfile
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from course.base.console import paint
+from course.base.paths import shown
+from course.catalog import progress
+from course.catalog.exercises import read_exercise
+from course.catalog.lessons import Lesson
+from course.judge.attempt import check_file
+from course.judge.harness import prepare
+from course.judge.verdict import Verdict
+from course.toolchain import gpu
+from course.toolchain.programs import wrong_side_errors
+
+ALL_SOLVED = "Every exercise is solved. Well done!"
+
+
+def backends(wanted: str | None) -> list[str]:
+    if wanted == "gpu":
+        gpu.require_gpu()
+    return ["emulator"] if wanted == "emulator" or gpu.obstacle() else ["emulator", "gpu"]
+
+
+def print_verdict(verdict: Verdict) -> None:
+    """Lists the checks, and explains the smallest failure. The others often follow from it."""
+    failed = verdict.explanations()
+    for result in verdict.results:
+        # A check that trips over another's mistake has not got as far as its own question.
+        mark = paint("FAIL", "red") if result in failed else paint("todo", "dim")
+        print(f"  {paint('pass', 'green') if result.passed else mark}  {result.name}")
+    for result in verdict.failures[:1]:
+        print(f"\n{result.explanation}")
+        if result.printed:
+            print(f"\nYour code printed:\n{textwrap.indent(result.printed, '  ')}")
+
+
+def nvcc_objections(lesson: Lesson) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        return wrong_side_errors(Path(shown(lesson.exercise)), Path(scratch), "--ptx")
+
+
+def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
+    source, name = read_exercise(lesson), shown(lesson.exercise)
+    passed = True
+    # With no GPU to build for, nvcc still looks at the file, while the emulator's checks run.
+    pool = ThreadPoolExecutor()
+    second_opinion = pool.submit(nvcc_objections, lesson) if "gpu" not in wanted else None
+    pool.shutdown(wait=False)
+    for backend in wanted:
+        (harness,) = prepare([lesson], backend)
+        if harness.checks:
+            print(paint(f"Checking {name} on the {'GPU' if backend == 'gpu' else backend}", "bold"))
+            verdict = check_file(harness, source, shown_as=name, hurry=True)
+            print_verdict(verdict)
+            passed = verdict.passed
+        if not passed:
+            break
+    if passed and second_opinion and (errors := second_opinion.result()):
+        print(f"\n{errors.rstrip()}")
+        passed = False
+    if passed:
+        progress.update(lesson, solved=progress.digest(source))
+        print(paint(f"\n{lesson.name} is solved.", "green"))
+        return True
+    if progress.is_solved(progress.load(), lesson):
+        progress.update(lesson, solved="")
+    print(f"\nNot yet. The task is at the top of the file. For help: ./course hint {lesson.name}")
+    return False

@@ -1,0 +1,1 @@
+"""Finds and fetches tools, builds programs, and runs them."""

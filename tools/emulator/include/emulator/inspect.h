@@ -1,0 +1,112 @@
+// All that a tool may ask of the emulator: what a program did, its diagnoses, and a few pretences.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "vectors.h"
+
+namespace cuda_emulator {
+
+enum class Space { Pageable, Device, Pinned, Managed, Shared };
+
+enum class Action {
+    // Queued on a stream.
+    Launch,
+    Copy,
+    Memset,
+    Record,
+    StreamWait,
+    HostFunction,
+    // Done by the host.
+    Allocate,
+    Free,
+    HostWait,  // Explicit, or implied by a call such as cudaMemcpy or cudaFree.
+    ClockRead,
+    Elapsed
+};
+
+// Writes, or reads out of bounds, by neighbouring threads of one block on one pass of a loop.
+struct Run {
+    std::int64_t element;  // The first thread's. Negative or past the end when out of bounds.
+    std::int64_t step;     // From one thread's element to the next's.
+    std::size_t width;     // Elements a thread: 4 for a float4 in an array of floats.
+    std::uint64_t block, thread, threads;  // Linear indices, and a count.
+    std::size_t pass;                      // How often these threads had made this access before.
+    bool write, inside;
+};
+
+// Elements [begin, end).
+struct Range {
+    std::size_t begin, end;
+};
+
+// What one launch did with one allocation.
+struct Touch {
+    const void* base = nullptr;
+    std::size_t bytes = 0;
+    Space space = Space::Device;
+    std::string name;
+    std::size_t element_size = 0;
+    std::size_t bytes_read = 0, bytes_written = 0;
+    std::size_t wide_bytes_read = 0, wide_bytes_written = 0;  // In accesses of 16 bytes or more.
+    std::size_t elements_written = 0, written_twice = 0, out_of_bounds = 0;
+    std::size_t first_written = 0, last_written = 0;
+    std::size_t writing_threads = 0, most_passes = 0;
+    std::vector<Run> runs;  // These three stop growing at a few thousand entries.
+    std::vector<Range> unwritten, rewritten;
+    bool runs_complete = true;
+};
+
+// A step's place in the program's order. The numbers count all that has happened so far.
+struct Moment {
+    using ByStream = std::map<int, std::uint64_t>;
+    static constexpr std::uint64_t never = ~std::uint64_t{0};
+    std::uint64_t issued = 0, ended = never;  // Work ends when the host waits for it.
+    int stream = -1;  // 0 is the default stream, others count from 1, and -1 is the host.
+    bool blocking = false;
+    std::uint64_t after_default = 0;  // The default stream's latest work that must end first.
+    std::shared_ptr<const ByStream> awaited = nullptr;  // The same for others, through events.
+};
+
+struct Step {
+    Action action = Action::Launch;
+    std::string name = {};   // The kernel, or else the runtime call.
+    int start_event = -1;    // Elapsed.
+    int event = -1;          // Record, StreamWait, HostWait on an event, and Elapsed's stop event.
+    float milliseconds = 0;  // What Elapsed returned.
+    dim3 grid = {}, block = {};  // Launch.
+    const void* to = nullptr;    // Copy, Memset, Allocate, Free.
+    const void* from = nullptr;  // Copy.
+    Space to_space = Space::Pageable, from_space = Space::Pageable;
+    std::size_t bytes = 0;
+    Moment when = {};
+    int host_thread = 0;              // Counted from 0, in the order of their first steps.
+    std::vector<Touch> touches = {};  // Launch, once it has run.
+};
+
+// Records steps, in the order in which the host issued them, until stop_trace. That call also
+// runs all queued work, without adding a wait to the record.
+void start_trace();
+std::vector<Step> stop_trace();
+// Writes the trace to the file that CUDA_EMULATOR_TRACE names, as the program's end does.
+void write_trace_file();
+
+// Whether the program guarantees that `first` ends before `second` begins. Steps that are ordered
+// neither way may overlap.
+bool happens_before(const Moment& first, const Moment& second);
+
+bool any_error();
+
+struct Pretence {
+    bool idle_kernels = false;                      // Launches run nothing.
+    std::int64_t (*host_microseconds)() = nullptr;  // Since the start, for every clock of the host.
+    double (*work_milliseconds)() = nullptr;        // How long a piece of queued work takes.
+};
+extern Pretence pretence;
+
+}  // namespace cuda_emulator

@@ -1,0 +1,15 @@
+// The standard headers that common/ includes. Precompiled, they halve a lesson's build.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <fstream>
+#include <functional>
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cuda_runtime.h"

@@ -1,0 +1,7 @@
+// This folder as one unit, which compiles much sooner than its files one by one.
+#include "copies.cpp"
+#include "device.cpp"
+#include "errors.cpp"
+#include "launch.cpp"
+#include "memory.cpp"
+#include "streams.cpp"

@@ -1,0 +1,11 @@
+// This folder as one unit, which compiles much sooner than its files one by one.
+#include "access.cpp"
+#include "block.cpp"
+#include "context.cpp"
+#include "describe.cpp"
+#include "ending.cpp"
+#include "faults.cpp"
+#include "memory.cpp"
+#include "report.cpp"
+#include "streams.cpp"
+#include "variables.cpp"

@@ -1,0 +1,57 @@
+// Whose code a host thread is running, and the one lock that guards the emulator.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+// Marks a global that is ready before the program's own constructors run, and outlives them.
+#define EMULATOR_STATE [[gnu::init_priority(101)]]
+
+namespace cuda_emulator {
+
+// The hooks do nothing in Runtime mode. That matters: the linker may give the emulator the
+// program's instrumented copy of a standard template.
+enum class Mode : std::uint8_t { Host, Runtime, Kernel };
+extern constinit thread_local Mode mode;
+
+// Switches mode for a scope.
+class InMode {
+public:
+    explicit InMode(Mode inner) : outer_(mode) { mode = inner; }
+    InMode(const InMode&) = delete;
+    InMode& operator=(const InMode&) = delete;
+    ~InMode() { mode = outer_; }
+
+private:
+    Mode outer_;
+};
+
+// Enters the runtime from host code. Kernels already run under this lock.
+class Locked : InMode {
+public:
+    Locked();
+    Locked(const Locked&) = delete;
+    Locked& operator=(const Locked&) = delete;
+    ~Locked();
+};
+
+// From the environment; docs/emulator.md lists them.
+struct Settings {
+    size_t memory_bytes;
+    double timeout_seconds;
+    bool quiet;
+    const char *trace_file, *diagnoses_file;
+};
+const Settings& settings();
+
+[[gnu::format(printf, 1, 2)]] std::string text(const char* format, ...);
+// "1 block", "4 blocks".
+std::string plural(std::uint64_t count, const std::string& noun);
+
+[[gnu::always_inline]] inline std::uintptr_t address_of(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+}  // namespace cuda_emulator

@@ -1,0 +1,28 @@
+// Holds a launch's errors until it ends, so that each is printed with its count.
+#pragma once
+
+#include "core/memory.h"
+
+namespace cuda_emulator {
+
+class Faults {
+public:
+    struct Fault {
+        Report report;
+        Access access;
+        const Region* region;  // Faults on one line merge only if this is the same.
+    };
+    // Counts a fault and says whether it is already held. If not, call `add`.
+    bool repeats(const char* kind, const void* caller);
+    void add(Report report, const Access& access = {}, const Region* region = nullptr);
+    // Empties the list, and returns one fault for each kind and line.
+    std::vector<Fault> take();
+
+private:
+    std::vector<Fault> faults_;
+};
+
+extern Faults faults;
+void report_faults();
+
+}  // namespace cuda_emulator

@@ -1,0 +1,72 @@
+// What the core announces. A check is an Observer in a file of its own, named in observers/all.h.
+#pragma once
+
+#include "core/block.h"
+
+namespace cuda_emulator {
+
+// One row of a copy's end, or of a memset's target. Pageable memory has no region.
+struct Span {
+    Region* region = nullptr;
+    size_t offset = 0, bytes = 0;
+};
+
+struct Observer {
+    virtual void allocated(Region&) {}
+    virtual void freed(Region&) {}
+    // A diagnosis accounts for whatever else is wrong with this region's contents.
+    virtual void explained(Region&) {}
+
+    virtual void host_acted(const Step&) {}
+    // Returns whether it must also hear of the host's next access, even with no work between.
+    virtual bool host_accessed(Region&, const Access&) { return false; }
+    // The host touched freed memory, device memory, or memory beside an array.
+    virtual void host_strayed(Region&, const Access&, Site) {}
+
+    virtual void queued(const WorkPointer&) {}
+    virtual void work_began(const Work&) {}
+    virtual void transferred(const Work&, Span /*to*/, Span /*from*/) {}
+    virtual void work_ended(const Work&) {}
+    // A wait has run all the work that it needs.
+    virtual void waited() {}
+
+    virtual void block_began(const Block&) {}
+    // The block is about to touch a region for the first time.
+    virtual void entered(const Block&, Region&) {}
+    // Every thread of the block has ended or is at a barrier, and some are at one.
+    virtual void barrier_reached(const Block&) {}
+    // A thread touched memory inside a region. These two are not virtual: `settles` is inlined into
+    // each hook, and must call nothing. If it returns false, having changed nothing, `accessed`
+    // follows.
+    bool settles(Region&, size_t /*offset*/, const Access&) { return true; }
+    void accessed(Region&, size_t /*offset*/, const Access&) {}
+    // A thread touched other memory. The region is the nearest, if any is near.
+    virtual void strayed(Region*, const Access&) {}
+    virtual void misaligned(const void*, size_t /*alignment*/, const char* /*type*/) {}
+    // A thread made its writes visible with a fence, or used an atomic that may take a lock.
+    virtual void fenced() {}
+    virtual void used_atomic() {}
+
+    // A tool has stopped the trace, and wants the diagnoses so far.
+    virtual void paused() {}
+    // Nothing more will run. `status` is 0 if the program ended well.
+    virtual void finished(int /*status*/) {}
+};
+
+// An observer that keeps a State for each region.
+template <class State>
+struct RegionObserver : Observer {
+    void allocated(Region&) override { states.emplace_back(); }
+    State& of(const Region& region) { return states[region.id]; }
+
+    std::vector<State> states;
+};
+
+std::span<Observer* const> observers();
+
+template <class Event, class... Arguments>
+void announce(Event event, Arguments&&... arguments) {
+    for (Observer* observer : observers()) (observer->*event)(arguments...);
+}
+
+}  // namespace cuda_emulator

@@ -1,0 +1,33 @@
+// Prints diagnoses in the compiler's form, once for each kind and line.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/context.h"
+#include "platform/sites.h"
+
+namespace cuda_emulator {
+
+struct Note {
+    Site site;
+    std::string text;  // In advice, " @topic" becomes the lesson that teaches it, if there is one.
+};
+
+struct Report {
+    const char* kind;
+    Site site;
+    std::string text;
+    std::vector<Note> notes;
+    size_t count = 1;
+};
+
+void error(const Report& report);
+void warning(const Report& report);
+// A remark that is no diagnosis.
+void remark(const Note& note);
+
+// Gives the final count of each diagnosis that came again after it was printed.
+void report_repeats();
+
+}  // namespace cuda_emulator

@@ -1,0 +1,177 @@
+#include "core/streams.h"
+
+#include <ctime>
+#include <set>
+
+#include "core/faults.h"
+#include "core/observer.h"
+
+namespace cuda_emulator {
+
+std::atomic<size_t> queued_work;
+size_t busy_streams = 0;
+cudaError_t sticky_error = cudaSuccess;
+Pretence pretence;
+
+namespace {
+
+using Queue = std::map<std::uint64_t, WorkPointer>;  // By when it was issued.
+
+EMULATOR_STATE Stream default_stream{0, true};
+EMULATOR_STATE std::set<Stream*> streams;
+EMULATOR_STATE std::set<Stream*> ahead_of_default;  // Blocking, with work since its last.
+EMULATOR_STATE Queue queue;
+int streams_made = 0;
+std::uint64_t now = 0;
+double busy_milliseconds = 0;  // The processor time that queued work has taken.
+
+double thread_milliseconds() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+void learn(Moment& moment, const std::shared_ptr<const Moment::ByStream>& more) {
+    if (moment.awaited == nullptr) moment.awaited = more;
+    if (more == nullptr || more == moment.awaited) return;
+    auto both = std::make_shared<Moment::ByStream>(*moment.awaited);
+    for (const auto& [stream, issued] : *more) (*both)[stream] = std::max((*both)[stream], issued);
+    moment.awaited = both;
+}
+
+// The work that has not ended, of these and all that they need.
+Queue unfinished(Works waiting) {
+    Queue found;
+    while (!waiting.empty()) {
+        const WorkPointer work = std::move(waiting.back());
+        waiting.pop_back();
+        if (work != nullptr && !work->has_ended() &&
+            found.emplace(work->step.when.issued, work).second)
+            waiting.insert(waiting.end(), work->needs.begin(), work->needs.end());
+    }
+    return found;
+}
+
+void run(Work& work) {
+    const double begin = thread_milliseconds();
+    announce(&Observer::work_began, work);
+    if (sticky_error == cudaSuccess && work.run) work.run(work);
+    report_faults();
+    work.step.when.ended = ++now;
+    announce(&Observer::work_ended, work);
+    work.milliseconds = busy_milliseconds;
+    busy_milliseconds += pretence.work_milliseconds != nullptr ? pretence.work_milliseconds()
+                                                               : thread_milliseconds() - begin;
+    work.needs.clear();
+    work.run = nullptr;
+    queue.erase(work.step.when.issued);
+    --queued_work;
+    if (--work.stream->queued == 0) --busy_streams;
+}
+
+void run_all(const Works& works) {
+    for (const auto& [issued, work] : unfinished(works)) {
+        if (!work->has_ended()) run(*work);
+    }
+    if (queue.empty()) seal_all();
+    announce(&Observer::waited);
+}
+
+}  // namespace
+
+bool happens_before(const Moment& first, const Moment& second) {
+    if (first.issued >= second.issued) return false;
+    if (first.ended < second.issued || first.stream == second.stream) return true;
+    if (first.blocking && first.issued <= second.after_default) return true;
+    if (second.awaited == nullptr) return false;
+    const auto known = second.awaited->find(first.stream);
+    return known != second.awaited->end() && first.issued <= known->second;
+}
+
+Stream& create_stream(bool blocking) {
+    return **streams.insert(new Stream{++streams_made, blocking}).first;
+}
+
+// The stream itself stays, so that its work ends and no later stream gets its address.
+void destroy_stream(Stream& stream) { streams.erase(&stream); }
+
+Stream* find_stream(cudaStream_t handle) {
+    if (handle == nullptr || handle == cudaStreamLegacy) return &default_stream;
+    if (handle == cudaStreamPerThread) {
+        thread_local Stream& own = create_stream(true);
+        return &own;
+    }
+    auto* stream = reinterpret_cast<Stream*>(handle);
+    return streams.contains(stream) ? stream : nullptr;
+}
+
+Works work_in(const Stream& stream) {
+    Works works{stream.last};
+    if (&stream != &default_stream) return works;
+    for (const Stream* other : ahead_of_default) works.push_back(other->last);
+    return works;
+}
+
+Works everything_queued() {
+    Works works;
+    for (const auto& [issued, work] : queue) works.push_back(work);
+    return works;
+}
+
+WorkPointer enqueue_work(Stream& stream, Work given) {
+    const WorkPointer work = std::make_shared<Work>(std::move(given));
+    Moment& when = work->step.when = {++now, Moment::never, stream.number, stream.blocking};
+    for (const WorkPointer& awaited : work->needs) {
+        if (awaited == nullptr) continue;
+        const Moment& then = awaited->step.when;
+        learn(when,
+              std::make_shared<Moment::ByStream>(Moment::ByStream{{then.stream, then.issued}}));
+    }
+    for (const WorkPointer& earlier : work_in(stream)) work->needs.push_back(earlier);
+    if (stream.blocking) work->needs.push_back(default_stream.last);
+    for (const WorkPointer& need : work->needs) {
+        if (need == nullptr || need->has_ended()) continue;
+        when.after_default = std::max(when.after_default, need->step.when.after_default);
+        learn(when, need->step.when.awaited);
+    }
+    if (&stream == &default_stream) {
+        when.after_default = when.issued;
+        ahead_of_default.clear();
+    } else if (stream.blocking) {
+        ahead_of_default.insert(&stream);
+    }
+    if (work->site == nullptr) work->site = here();
+    work->stream = &stream;
+    stream.last = queue[when.issued] = work;
+    ++queued_work;
+    if (stream.queued++ == 0) ++busy_streams;
+    announce(&Observer::queued, work);
+    return work;
+}
+
+void host_wait(const Works& works, const char* call, int event) {
+    run_all(works);
+    host_did({.action = Action::HostWait, .name = call, .event = event});
+}
+
+bool host_poll(const Works& works, const char* call, int event) {
+    const Queue left = unfinished(works);
+    if (!left.empty() && ++left.begin()->second->polls < 3) return false;
+    host_wait(works, call, event);
+    return true;
+}
+
+void finish_queued_work() {
+    if (running == nullptr) run_all(everything_queued());
+}
+
+void host_did(Step step) {
+    ++now;
+    step.when = host_moment();
+    announce(&Observer::host_acted, step);
+}
+
+Moment host_moment() { return {now, now}; }
+std::uint64_t oldest_queued() { return queue.empty() ? Moment::never : queue.begin()->first; }
+
+}  // namespace cuda_emulator

@@ -1,0 +1,104 @@
+// out-of-bounds and use-after-free: an access beside an array, or in one that was freed.
+#pragma once
+
+#include "core/ending.h"
+#include "core/faults.h"
+#include "core/observer.h"
+
+namespace cuda_emulator {
+
+class Bounds : public Observer {
+public:
+    void strayed(Region* region, const Access& access) override {
+        if (region == nullptr) return;
+        if (region->freed) {
+            faults.add(use_after_free(*region, access, here()), access);
+        } else if (!faults.repeats("out-of-bounds", access.caller)) {
+            const Site site = here();
+            faults.add({"out-of-bounds",
+                        site,
+                        describe_access(*region, access),
+                        {allocation_note(*region), bounds_advice(*region, access, site)}},
+                       access);
+        }
+        // A GPU does not notice a near miss either.
+        if (!in_padding(*region, access.address, access.bytes))
+            abandon_launch(cudaErrorIllegalAddress);
+    }
+
+    void host_strayed(Region& region, const Access& access, Site site) override {
+        if (!region.host_can_touch()) return;
+        if (region.freed) finish_queued_work();
+        error(region.freed ? use_after_free(region, access, site)
+                           : Report{"out-of-bounds",
+                                    site,
+                                    describe_access(region, access),
+                                    {allocation_note(region)}});
+        if (!in_padding(region, access.address, access.bytes)) stop_program();
+    }
+
+private:
+    static Report use_after_free(const Region& region, const Access& access, Site site) {
+        return {
+            "use-after-free",
+            site,
+            describe_access(region, access) + " that had been freed",
+            {allocation_note(region),
+             {region.freed_at, "it was freed here; free memory only after its last use @memory"}}};
+    }
+
+    static Note bounds_advice(const Region& region, const Access& access, Site site) {
+        const Launch& launch = running_launch();
+        const auto offset = static_cast<std::int64_t>(region.offset(access.address));
+        const std::uint64_t threads = launch.blocks() * launch.threads();
+        const std::uint64_t index = running->block->id * launch.threads() + running->id;
+        const size_t length = region.size / access.bytes;
+        if (region.space == Space::Shared && region.size == launch.shared_bytes) {
+            return {launch.site, text("an `extern __shared__` array has as many bytes as the third "
+                                      "value in <<<...>>>, here %zu",
+                                      region.size)};
+        }
+        if (offset < 0 || offset / access.bytes >= 0xffff0000U) {
+            return {site, "the index went below 0; check what happens at the first element"};
+        }
+        if (region.space == Space::Shared)
+            return {launch.site, "the launch has " + describe_launch(launch) +
+                                     "; a __shared__ array is indexed within one block"};
+        const size_t element = region.element.size;
+        // Whether the launch is the size for as many elements as the array has bytes.
+        const bool byte_a_thread =
+            launch.blocks() == 1
+                ? region.size == threads
+                : region.size <= threads && threads - region.size < launch.threads();
+        if (region.origin == Origin::Runtime && element > 1 && access.bytes == element &&
+            (region.size % element != 0 || byte_a_thread)) {
+            return {launch.site,
+                    text("the array has %s; if that was meant as a number of elements, multiply by "
+                         "sizeof @memory, and if not, the spare threads need `if (i < n)` @blocks",
+                         plural(region.size, "byte").c_str())};
+        }
+        if (launch.block.y > 1 || launch.grid.y > 1) {
+            return {launch.site,
+                    "the launch has " + describe_launch(launch) +
+                        "; each dimension needs its guard, as in `if (x < width && y < height)`"};
+        }
+        if (!region.holds(access.address, 1) && threads > length &&
+            offset / access.bytes == index) {
+            return {launch.site,
+                    text("%s make%s %lu; the %s need%s `if (i < n)` @blocks",
+                         describe_launch(launch).c_str(), launch.blocks() == 1 ? "s" : "", threads,
+                         plural(threads - length, "spare one").c_str(),
+                         threads - length == 1 ? "s" : "")};
+        }
+        if (region.holds(access.address, 1) && access.bytes > region.element.size) {
+            return {site, text("this %zu-byte access starts inside the array and ends outside; do "
+                               "the last few elements one by one @vectors",
+                               access.bytes)};
+        }
+        return {site,
+                "an index must stay below the array's length; check the index, its guard and the "
+                "size that was allocated @blocks"};
+    }
+};
+
+}  // namespace cuda_emulator

@@ -1,0 +1,157 @@
+// What becomes of a kernel's results: partial-write and unused-result.
+#pragma once
+
+#include <algorithm>
+
+#include "core/ending.h"
+#include "core/observer.h"
+
+namespace cuda_emulator {
+
+struct RegionResults {
+    struct {  // What the running launch has done with the region.
+        size_t begin = ~size_t{0}, end = 0, bytes = 0, widest = 0;
+        std::uint64_t block = 0, thread = 0;  // The last to write.
+        bool entered = false;
+    } now;
+    struct {  // What kernels have left in it since the host last filled it.
+        bool present = false;
+        size_t prefix_end = 0;        // Kernels wrote from the start to here.
+        size_t latest_begin = 0;      // No launch's writes began later than this.
+        Site short_launch = nullptr;  // A launch that stopped short at prefix_end.
+        size_t short_by_less_than = 0;
+        std::string advice;
+    } left;
+};
+
+class Results : public RegionObserver<RegionResults> {
+public:
+    void entered(const Block&, Region& region) override {
+        if (region.space != Space::Shared && !std::exchange(of(region).now.entered, true))
+            used_.push_back(&region);
+    }
+
+    [[gnu::always_inline]] bool settles(Region& region, size_t offset, const Access& access) {
+        if (!access.writes() || region.space == Space::Shared) return true;
+        auto& now = of(region).now;
+        if (offset < now.begin) now.begin = offset;
+        if (offset + access.bytes > now.end) now.end = offset + access.bytes;
+        if (access.kind == Access::Write && access.bytes > now.widest) now.widest = access.bytes;
+        now.bytes += access.bytes;
+        now.block = running->block->id;
+        now.thread = running->id;
+        return true;
+    }
+
+    void work_ended(const Work& work) override {
+        if (work.step.action == Action::HostFunction) results_read_ = true;
+        if (work.launch == nullptr) return;
+        const Launch& launch = *work.launch;
+        bool wrote = false, read_results = false;
+        for (Region* region : std::exchange(used_, {})) {
+            read_results |= of(*region).left.present;
+            wrote |= of(*region).now.bytes != 0;
+            if (of(*region).now.bytes != 0) track_prefix(*region, launch);
+            of(*region).now = {};
+        }
+        if (wrote) last_writer_ = work.launch;
+        // A kernel that prints, or that only reads and asserts, is where results end up.
+        if (launch.printed_bytes != 0 || (read_results && !wrote)) results_read_ = true;
+        if (launch.printed_bytes == 0 || !program_ended) return;
+        warning({"unused-result",
+                 launch.site,
+                 text("the program ended without waiting for the kernel `%s`, so what it printed "
+                      "is lost",
+                      launch.name),
+                 {{launch.site,
+                   "a launch returns at once; call cudaDeviceSynchronize() after it @waiting"}}});
+    }
+
+    void transferred(const Work& work, Span to, Span from) override {
+        if (to.region != nullptr) overwritten(to);
+        if (from.region == nullptr) return;
+        if (to.region == nullptr || to.region->host_can_touch()) return read(from, work.site);
+        of(*to.region).left.present |= of(*from.region).left.present;
+    }
+
+    bool host_accessed(Region& region, const Access& access) override {
+        const Span span{&region, region.offset(access.address), access.bytes};
+        access.writes() ? overwritten(span) : read(span, nullptr);
+        return of(region).left.present;
+    }
+
+    // After an error, what the program left undone is no news.
+    void finished(int) override {
+        if (last_writer_ == nullptr || results_read_ || any_error() || !program_ended) return;
+        warning({"unused-result",
+                 last_writer_->site,
+                 text("the kernel `%s` wrote results, and the program never read them",
+                      last_writer_->name),
+                 {{last_writer_->site,
+                   "results stay on the device until a cudaMemcpy with cudaMemcpyDeviceToHost "
+                   "fetches them @memory"}}});
+    }
+
+private:
+    // A launch that wrote without gaps may have stopped short by mistake: if its last thread had
+    // work too, or if what is left is less than one vector.
+    void track_prefix(const Region& region, const Launch& launch) {
+        auto& [now, left] = of(region);
+        left.present = true;
+        left.latest_begin = std::max(left.latest_begin, now.begin);
+        if (now.end > left.prefix_end) left.short_launch = nullptr;
+        if (now.begin > left.prefix_end || now.bytes < now.end - now.begin) return;
+        if (now.begin != 0 && now.end < left.prefix_end) return;
+        left.prefix_end = now.end;
+        left.short_launch = nullptr;
+        if (left.latest_begin >= now.end || now.end == region.size) return;
+        if (now.block + 1 == launch.blocks() && now.thread + 1 == launch.threads()) {
+            left.short_by_less_than = launch.threads() * now.widest;
+            left.advice =
+                describe_launch(launch) +
+                " are too few; round the block count up, as (n + threads - 1) / threads @blocks";
+        } else if (now.widest >= 16 && region.size - now.end < now.widest) {
+            left.short_by_less_than = now.widest;
+            left.advice = "they are too few to fill a vector, so do them one by one @vectors";
+        } else {
+            return;
+        }
+        left.short_launch = launch.site;
+    }
+
+    void overwritten(Span span) {
+        auto& left = of(*span.region).left;
+        if (span.bytes == span.region->size) left = {};
+        if (span.offset + span.bytes > left.prefix_end) left.short_launch = nullptr;
+    }
+
+    // `site` is the copy's, or null where the host reads the memory itself.
+    void read(Span span, Site site) {
+        Region& region = *span.region;
+        auto& left = of(region).left;
+        const size_t end = span.offset + span.bytes;
+        if (!left.present) return;
+        results_read_ = true;
+        if (left.short_launch == nullptr && site == nullptr) left.present = false;
+        if (left.short_launch == nullptr || end <= left.prefix_end) return;
+        const size_t tail = (site != nullptr ? end : region.size) - left.prefix_end;
+        if (tail < left.short_by_less_than && !any_error()) {
+            const size_t element = std::max<size_t>(region.element.size, 1);
+            warning({"partial-write",
+                     left.short_launch,
+                     text("the launch wrote only the first %zu of %s; the last %zu had no thread",
+                          left.prefix_end / element, describe(region).c_str(),
+                          (tail + element - 1) / element),
+                     {{site != nullptr ? site : here(), "the unwritten part is read back here"},
+                      {left.short_launch, left.advice}}});
+            announce(&Observer::explained, region);
+        }
+        left.short_launch = nullptr;
+    }
+
+    std::vector<Region*> used_;
+    std::shared_ptr<Launch> last_writer_;
+    bool results_read_ = false;
+};
+
+}  // namespace cuda_emulator

@@ -1,0 +1,7 @@
+// This folder as one unit, which compiles much sooner than its files one by one.
+#include "fibers.cpp"
+#include "heap.cpp"
+#include "libc.cpp"
+#include "observers/trace_file.cpp"
+#include "signals.cpp"
+#include "sites.cpp"

@@ -1,0 +1,113 @@
+// Takes the place of malloc and free. That finds runtime memory given to `free` or `delete`, lets
+// kernels allocate, and tells a copy how large a host array is.
+#include "platform/heap.h"
+
+#include "core/memory.h"
+
+extern "C" {
+void* __libc_malloc(size_t bytes);
+void* __libc_calloc(size_t count, size_t size);
+void* __libc_realloc(void* pointer, size_t bytes);
+void __libc_free(void* pointer);
+}
+
+namespace cuda_emulator {
+namespace {
+
+// Recent blocks, by a hash of their address. A collision only loses a size.
+struct HeapBlock {
+    const void* pointer;
+    size_t bytes;
+    bool busy;
+};
+HeapBlock heap_blocks[4096];
+
+// Runs `action` on a pointer's entry. Builtins lock it: malloc must not call instrumented code.
+template <class Action>
+void with_entry(const void* pointer, Action action) {
+    HeapBlock& entry = heap_blocks[address_of(pointer) * 0x9e3779b97f4a7c15U >> 52];
+    while (__atomic_test_and_set(&entry.busy, __ATOMIC_ACQUIRE)) {
+    }
+    action(entry);
+    __atomic_clear(&entry.busy, __ATOMIC_RELEASE);
+}
+
+void* remember(void* pointer, size_t bytes) {
+    with_entry(pointer, [&](HeapBlock& entry) {
+        entry.pointer = pointer;
+        entry.bytes = bytes;
+    });
+    return pointer;
+}
+
+void forget(const void* pointer) {
+    with_entry(pointer, [&](HeapBlock& entry) {
+        if (entry.pointer == pointer) entry.pointer = nullptr;
+    });
+}
+
+void* kernel_malloc(size_t bytes) {
+    const InMode runtime(Mode::Runtime);
+    const Region* region = allocate(bytes, Space::Device, Origin::KernelHeap);
+    return region != nullptr ? region->base : nullptr;
+}
+
+void free_region(void* pointer) {
+    const bool in_kernel = mode == Mode::Kernel;
+    const Locked locked;
+    Region* region = arena_region(pointer);
+    if (region == nullptr) return;
+    if (in_kernel && region->origin == Origin::KernelHeap && !region->freed)
+        return release(*region, here());
+    const Site site = here();
+    error({"bad-free",
+           site,
+           "free or delete was given " + describe(*region) +
+               (region->freed ? " that was already freed" : " that CUDA allocated"),
+           {allocation_note(*region),
+            {site, region->space == Space::Pinned
+                       ? "release pinned memory with cudaFreeHost @pinned"
+                       : "release this memory once, on the host, with cudaFree @memory"}}});
+}
+
+}  // namespace
+
+size_t heap_block_size(const void* pointer) {
+    size_t bytes = ~size_t{0};
+    with_entry(pointer, [&](const HeapBlock& entry) {
+        if (entry.pointer == pointer) bytes = entry.bytes;
+    });
+    return bytes;
+}
+
+}  // namespace cuda_emulator
+
+extern "C" {
+
+void* malloc(size_t bytes) noexcept {
+    using namespace cuda_emulator;
+    return mode == Mode::Kernel ? kernel_malloc(bytes) : remember(__libc_malloc(bytes), bytes);
+}
+
+void* calloc(size_t count, size_t size) noexcept {
+    return cuda_emulator::remember(__libc_calloc(count, size), count * size);
+}
+
+void* realloc(void* pointer, size_t bytes) noexcept {
+    using namespace cuda_emulator;
+    if (in_arena(pointer)) {
+        free_region(pointer);
+        return nullptr;
+    }
+    forget(pointer);
+    return remember(__libc_realloc(pointer, bytes), bytes);
+}
+
+void free(void* pointer) noexcept {
+    using namespace cuda_emulator;
+    if (in_arena(pointer)) return free_region(pointer);
+    forget(pointer);
+    __libc_free(pointer);
+}
+
+}  // extern "C"

@@ -1,0 +1,137 @@
+// Stand-ins for the library functions in wrapped.txt, which have no hooks of their own. The linker
+// sends a call of `f` to `__wrap_f`, and `__real_f` is the original.
+#include <sys/time.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <ctime>
+
+#include "core/ending.h"
+#include "core/faults.h"
+#include "core/observer.h"
+#include "platform/hooks.h"
+
+using namespace cuda_emulator;
+
+namespace {
+
+// A GPU's buffer for printf is of a fixed size too.
+constexpr size_t most_printed_by_a_launch = size_t{8} << 20;
+
+[[gnu::always_inline]] inline void on_range(const void* address, size_t bytes, Access::Kind kind) {
+    on_range(address, bytes, kind, __builtin_return_address(0));
+}
+
+constexpr std::int64_t billion = 1'000'000'000;
+
+// What the program is told of a clock that stands at `real` nanoseconds. A made-up clock starts at
+// `uptime`: as on a machine that has been on for days, a reading is too large for a float.
+std::int64_t read_clock(std::int64_t real, std::int64_t uptime = 300'000 * billion) {
+    if (mode != Mode::Host) return real;
+    const Locked locked;
+    host_did({Action::ClockRead, "clock"});
+    return pretence.host_microseconds != nullptr ? uptime + 1000 * pretence.host_microseconds()
+                                                 : real;
+}
+
+}  // namespace
+
+#define COPY_WRAPPER(name)                                          \
+    void* __real_##name(void* to, const void* from, size_t bytes);  \
+    void* __wrap_##name(void* to, const void* from, size_t bytes) { \
+        on_range(from, bytes, Access::Read);                        \
+        on_range(to, bytes, Access::Write);                         \
+        return __real_##name(to, from, bytes);                      \
+    }
+
+extern "C" {
+
+COPY_WRAPPER(memcpy)
+COPY_WRAPPER(memmove)
+
+void* __real_memset(void* to, int value, size_t bytes);
+void* __wrap_memset(void* to, int value, size_t bytes) {
+    on_range(to, bytes, Access::Write);
+    return __real_memset(to, value, bytes);
+}
+
+int __real_memcmp(const void* left, const void* right, size_t bytes);
+int __wrap_memcmp(const void* left, const void* right, size_t bytes) {
+    on_range(left, bytes, Access::Read);
+    on_range(right, bytes, Access::Read);
+    return __real_memcmp(left, right, bytes);
+}
+
+size_t __real_fread(void* to, size_t size, size_t count, FILE* file);
+size_t __wrap_fread(void* to, size_t size, size_t count, FILE* file) {
+    on_range(to, size * count, Access::Write);
+    return __real_fread(to, size, count, file);
+}
+
+size_t __real_fwrite(const void* from, size_t size, size_t count, FILE* file);
+size_t __wrap_fwrite(const void* from, size_t size, size_t count, FILE* file) {
+    on_range(from, size * count, Access::Read);
+    return __real_fwrite(from, size, count, file);
+}
+
+int __wrap_printf(const char* format, ...) {
+    const bool in_kernel = mode == Mode::Kernel;
+    const InMode inside(in_kernel ? Mode::Runtime : mode);
+    if (in_kernel && (program_ended || running_launch().printed_bytes > most_printed_by_a_launch)) {
+        ++running_launch().printed_bytes;
+        return 0;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    const int bytes = std::vprintf(format, arguments);
+    va_end(arguments);
+    if (in_kernel && bytes > 0) running_launch().printed_bytes += bytes;
+    return bytes;
+}
+
+[[noreturn]] void __real___assert_fail(const char* condition, const char* file, unsigned line,
+                                       const char* function);
+void __wrap___assert_fail(const char* condition, const char* file, unsigned line,
+                          const char* function) {
+    if (mode != Mode::Kernel) __real___assert_fail(condition, file, line, function);
+    mode = Mode::Runtime;
+    faults.add({"crash",
+                here(),
+                describe_thread() + text(" failed the assertion `%s`", condition),
+                {{running_launch().site, "the kernel was launched here"}}});
+    abandon_launch(cudaErrorAssert);
+}
+
+int __real_clock_gettime(clockid_t clock, timespec* time);
+int __wrap_clock_gettime(clockid_t clock, timespec* time) {
+    if (__real_clock_gettime(clock, time) != 0) return -1;
+    const std::int64_t now = read_clock(time->tv_sec * billion + time->tv_nsec);
+    *time = {now / billion, now % billion};
+    return 0;
+}
+
+static std::int64_t nanoseconds(clockid_t clock) {
+    timespec time{};
+    __wrap_clock_gettime(clock, &time);
+    return time.tv_sec * billion + time.tv_nsec;
+}
+
+int __wrap_gettimeofday(timeval* time, void*) {
+    const std::int64_t now = nanoseconds(CLOCK_REALTIME);
+    *time = {now / billion, now % billion / 1000};
+    return 0;
+}
+
+int __wrap_timespec_get(timespec* time, int base) {
+    return __wrap_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() { return nanoseconds(CLOCK_MONOTONIC); }
+std::int64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() { return nanoseconds(CLOCK_REALTIME); }
+double __wrap_omp_get_wtime() { return static_cast<double>(nanoseconds(CLOCK_MONOTONIC)) / 1e9; }
+
+clock_t __real_clock();
+clock_t __wrap_clock() {
+    return mode == Mode::Kernel ? clock64() : read_clock(1000 * __real_clock(), 0) / 1000;
+}
+
+}  // extern "C"
