@@ -1,6 +1,8 @@
+#include "common/arrays.h"
 #include "tests/lessons/timers.cuh"
 
 // The timers are in the lesson's main.cu, so take it whole.
+#define print_ok(n) return 0
 #define main lesson_main
 #include "main.cu"
 #undef main

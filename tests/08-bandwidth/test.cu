@@ -4,7 +4,8 @@
 // The formula is in the lesson's main.cu. Take it whole, tell it that everything takes 8 us, and
 // see what it works out.
 static double achieved = 0, device_peak = 0;
-#define repeat(label, timer, work) (timer(work), 8.0)
+static double eight_us(Timer timer, const Work& work) { return timer(work) >= 0 ? 8 : 0; }
+#define repeat(label, timer, work) eight_us(timer, work)
 #define print_bandwidth(ours, peak) (achieved = (ours), device_peak = (peak))
 #define print_ok(n) return 0
 #define main lesson_main

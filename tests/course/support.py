@@ -56,14 +56,14 @@ def lend_tools(root):
 def lend_build(root):
     """Also gives it this checkout's emulator and checker. Whatever differs is rebuilt."""
     lend_tools(root)
-    for file in (ROOT / "tools/emulator").rglob("*.*"):
+    for file in (*ROOT.glob("tools/emulator/**/*.*"), *ROOT.glob("tests/support/*")):
         twin = root / file.relative_to(ROOT)
         if twin.is_file() and twin.read_bytes() == file.read_bytes():
             shutil.copystat(file, twin)
     target = root / ".course" / "build"
     with locked(build.LOCK):
-        unwanted = shutil.ignore_patterns("lesson_prelude.*")
-        shutil.copytree(BUILD / "tools/emulator", target / "tools/emulator", ignore=unwanted)
+        for name in ("tools/emulator", "tests/support"):
+            shutil.copytree(BUILD / name, target / name)
         for name in (".ninja_log", ".ninja_deps"):
             shutil.copy2(BUILD / name, target / name)
     prepare([Lesson("02-many-blocks")])

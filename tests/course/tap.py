@@ -3,6 +3,7 @@
 Usage: python3 tests/course/tap.py tests/course/test_cli.py [PART_OF_A_TEST_NAME]
 """
 
+import os
 import sys
 import unittest
 from pathlib import Path
@@ -37,6 +38,7 @@ class TapResult(unittest.TestResult):
 
 
 def main():
+    os.environ.pop("MALLOC_PERTURB_", None)  # Meson sets it, which slows each compiler down.
     file = Path(sys.argv[1]).resolve()
     sys.path[:0] = [str(file.parent), str(Path(__file__).resolve().parents[2] / "tools")]
     loader = unittest.TestLoader()

@@ -12,9 +12,7 @@ EMULATOR = ("--backend", "emulator")
 class Catalog(Case):
     def test_a_copied_lesson_runs_checks_hints_shows_and_diffs(self):
         root = copy_checkout(self.scratch)
-        self.expect(
-            course("check", "2", root=root), 1
-        )  # Meson has now seen the lessons without it.
+        self.expect(course("check", "2", root=root), 1)  # Meson sees the lessons as they were.
         for part in ("lessons", "tests"):
             shutil.copytree(root / part / "03-grid-stride", root / part / "90-copy")
         shutil.copytree(root / "lessons/03-grid-stride", root / "lessons/03-grid-stride (copy)")

@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import Case, copy_checkout, course, environment, lend_tools
+from support import Case, copy_checkout, course, environment
 
 from course.base.paths import ROOT
 
@@ -27,7 +27,8 @@ class Checkout(Case):
             os.killpg(process.pid, signal.SIGKILL)
 
     def test_it_runs_through_all_of_it(self):
-        root = copy_checkout(self.scratch / "我的 CUDA course", lend_tools)
+        root = copy_checkout(self.scratch / "我的 CUDA course")
+        (root / ".course/build/tools/emulator/prelude.h.gch").unlink()
         self.kill_when_it_says(root, b"Configuring")
         self.kill_when_it_says(root, b"Building")
         root = root.rename(self.scratch / "moved 课程")

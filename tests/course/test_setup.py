@@ -15,6 +15,7 @@ from course.base.console import CourseError
 from course.base.system import capture
 from course.toolchain import fetch, provision
 
+MESON_VERSION = provision.PROGRAMS["meson"][1]
 # Like a new container's, this apt knows no package until lists are fetched.
 APT = """
 case "$*" in
@@ -41,19 +42,19 @@ class Setup(Case):
         patches.enter_context(mock.patch.object(provision, "OWN", self.tools.parent))
         patches.enter_context(mock.patch.dict(os.environ, variables))
         patches.enter_context(contextlib.redirect_stderr(self.said))
-        provision.meson.cache_clear()
+        provision.program.cache_clear()
         self.script("bin/meson", "echo 1.0.1")
         self.script("bin/apt-get", APT)
 
     def offer_meson(self):
         if not importlib.util.find_spec("pip"):
             self.skipTest("this Python has no pip")
-        name = f"meson-{provision.MESON_VERSION}"
+        name = f"meson-{MESON_VERSION}"
         files = {
             "mesonbuild/__init__.py": "",
             "mesonbuild/mesonmain.py": "def main(): print('the fetched one')",
             f"{name}.dist-info/METADATA": "Metadata-Version: 2.1\nName: meson\n"
-            f"Version: {provision.MESON_VERSION}\n",
+            f"Version: {MESON_VERSION}\n",
             f"{name}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
             f"{name}.dist-info/entry_points.txt": "[console_scripts]\n"
             "meson = mesonbuild.mesonmain:main\n",
@@ -65,21 +66,21 @@ class Setup(Case):
 
     def test_a_new_enough_meson_is_used_and_nothing_is_fetched(self):
         installed = self.script("bin/meson", "echo 1.12.0")
-        self.assertEqual(provision.meson(), str(installed))
+        self.assertEqual(provision.program("meson"), str(installed))
         self.assertFalse(self.tools.exists())
 
     def test_an_old_meson_is_replaced_by_one_that_survives_a_move(self):
         self.offer_meson()
-        leftover = self.tools / f"meson-{provision.MESON_VERSION}.partial" / "bin"
+        leftover = self.tools / f"meson-{MESON_VERSION}.partial" / "bin"
         leftover.mkdir(parents=True)  # As after an interrupted set-up.
-        program = os.path.relpath(provision.meson(), self.tools)
+        program = os.path.relpath(provision.program("meson"), self.tools)
         self.assertIn("Installing meson", self.said.getvalue())
         moved = self.tools.rename(self.scratch / "别处")
         self.assertEqual(capture([moved / program]), (0, "the fetched one\n"))
 
     def test_a_failed_fetch_gives_the_remedy_and_leaves_nothing(self):
         with self.assertRaisesRegex(CourseError, "(?s)could not fetch meson.*pip install"):
-            provision.meson()
+            provision.program("meson")
         self.assertEqual([path.name for path in self.tools.iterdir()], ["lock"])
 
     def test_doctest_comes_from_apt_even_with_no_package_lists(self):

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string>
 
-#include "rewriter/lexer.h"
+#include "rewriter/editor.h"
 #include "rewriter/rewriter.h"
 
 inline auto count(std::string_view text, char c) { return std::count(text.begin(), text.end(), c); }

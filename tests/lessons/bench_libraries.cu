@@ -1,5 +1,5 @@
 // Stands in for tools/bench/libraries.cu on the emulator, which has neither CUB nor Thrust.
-#include "tools/bench/libraries.h"
+#include "tools/bench/lesson.h"
 
 static __global__ void plain_add(Arrays gpu) {
     gpu.c[blockIdx.x] = gpu.a[blockIdx.x] + gpu.b[blockIdx.x];

@@ -84,7 +84,7 @@ foreach name, script : script_tests
     env: {
       'COURSE_BUILD_DIR': meson.project_build_root(),
       'BACKEND': script[1],
-      'DOCTEST_FLAG': ''.join(doctest_args),
+      'DOCTEST_FLAG': doctest_dir == '' ? '' : '-I' + doctest_dir,
     },
     protocol: 'tap',
     suite: script[1] == 'gpu' ? 'gpu' : 'lessons',

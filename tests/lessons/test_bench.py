@@ -13,6 +13,7 @@ from course.catalog.lessons import all_lessons
 from course.toolchain import gpu
 
 EMULATED = os.environ.get("BACKEND", "emulator") == "emulator"
+SIZES = [35] if EMULATED else [1000, 10000, 10003]
 
 
 def bench(*words):
@@ -37,7 +38,7 @@ class Bench(unittest.TestCase):
             self.skipTest(reason)
         with tempfile.TemporaryDirectory() as scratch:
             self.assertIn("cannot write", bench("--csv", scratch).stderr)
-            done = bench("--csv", f"{scratch}/out.csv", "--n", "1027")
+            done = bench("--csv", f"{scratch}/out.csv", "--n", str(SIZES[-1]))
             self.assertEqual(done.returncode, 0, done.stderr)
             results = read_results(Path(scratch, "out.csv"))
         kernels = [lesson.name for lesson in all_lessons()[1:] if lesson.setting("bench")] + [
@@ -48,6 +49,6 @@ class Bench(unittest.TestCase):
         trips += ["copies-only", "uploads-only", "cpu-one", "cpu-all"]
         for scope, names in (("kernel", kernels), ("round-trip", trips)):
             for name in names:
-                self.assertEqual(list(results.times[scope, name]), [1000, 1027])
+                self.assertEqual(list(results.times[scope, name]), SIZES)
                 self.assertIn(name, done.stdout)
-        self.assertEqual(list(results.times["kernel", "01-single-block"]), [1000])
+        self.assertEqual(list(results.times["kernel", "01-single-block"]), SIZES[:1])

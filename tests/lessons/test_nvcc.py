@@ -2,6 +2,7 @@
 
 Nearly all of nvcc's time goes into the standard headers, so the files are first tried as one unit,
 each in a namespace. Only if that fails are they compiled one by one, and that has the last word.
+The host's code is left to the emulator's build, which gives it to the same g++.
 """
 
 import os
@@ -17,7 +18,7 @@ from course.toolchain.compiler import compile_cached
 
 FOLDER = CACHE / "nvcc-test"
 INCLUDE = re.compile(r'(?m)^#include ["<](.*)[">].*$')
-FLAGS = [*filter(None, [os.environ.get("DOCTEST_FLAG")]), "-Xcompiler=-O0"]
+FLAGS = list(filter(None, [os.environ.get("DOCTEST_FLAG")]))
 
 
 def inlined(file, folder, shared):
@@ -53,9 +54,9 @@ class Nvcc(unittest.TestCase):
 
     def compile_all(self, name, units, *flags):
         write_if_changed(FOLDER / name, joined(units).encode())
-        if self.compile(FOLDER / name, "-c", *flags)[0] != 0:
+        if self.compile(FOLDER / name, "--cuda", *flags)[0] != 0:
             for file, folder in units:
-                status, messages = self.compile(file, "-c", f"-I{folder}")
+                status, messages = self.compile(file, "--cuda", f"-I{folder}")
                 self.assertEqual(status, 0, messages)
 
     def test_the_lessons_and_their_tests(self):

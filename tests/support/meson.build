@@ -3,7 +3,7 @@ doctest_dep = declare_dependency()
 if doctest_dir != ''
   # As an argument, a path with a space would be quoted once by Meson and again for nvcc.
   doctest_dep = declare_dependency(include_directories: fs.relative_to(doctest_dir, meson.current_source_dir()))
-  doctest_args = ['-I' + doctest_dir]
+  doctest_args = ['-I' + fs.relative_to(doctest_dir, meson.project_build_root())]
 endif
 skip = find_program('skip')
 
@@ -23,7 +23,6 @@ if have_cuda
       'gpu-test-main',
       'main.cu',
       dependencies: doctest_dep,
-      override_options: ['optimization=0'],
       build_by_default: false,
     ),
     dependencies: [doctest_dep, gpu_dep],

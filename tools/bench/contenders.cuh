@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/timers.cuh"
-#include "tools/bench/libraries.h"
+#include "tools/bench/lesson.h"
 #include "tools/bench/workspace.cuh"
 
 struct Contender {

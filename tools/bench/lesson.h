@@ -31,3 +31,8 @@ inline std::vector<Lesson>& lessons() {
     static std::vector<Lesson> list;
     return list;
 }
+
+// NVIDIA's own ways to add two arrays, in libraries.cu. CUB has one from CUDA 12.8 on.
+bool have_cub_transform();
+void add_with_cub(const Arrays& gpu, size_t n);
+void add_with_thrust(const Arrays& gpu, size_t n);

@@ -2,7 +2,7 @@
 #include <thrust/transform.h>
 
 #include "common/check.cuh"
-#include "tools/bench/libraries.h"
+#include "tools/bench/lesson.h"
 
 #ifdef CCCL_ENABLE_ASSERTIONS
 #error "The libraries' assertions would slow them, and make the race unfair."

@@ -1,12 +1,7 @@
 // Times one launch, with no launch latency in the interval and the cache in a known state.
 #pragma once
 
-#include "common/timers.cuh"
-
-__global__ void block_for(long long ticks) {
-    const long long start = clock64();
-    while (clock64() - start < ticks) continue;
-}
+#include "common/kernel_timers.cuh"
 
 // Reading leaves the cache with nothing to write back on the next kernel's time. The array holds
 // zeros, so the store never happens; it is there to keep the compiler from dropping the load.
@@ -39,9 +34,7 @@ public:
             read_through<<<blocks, threads>>>(zeros);
             CUDA_CHECK(cudaGetLastError());
         }
-        block_for<<<1, 1>>>(200'000);
-        CUDA_CHECK(cudaGetLastError());
-        return event_time(launch);
+        return queued_time(launch);
     }
 
 private:

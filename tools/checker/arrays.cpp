@@ -1,7 +1,7 @@
 // Random inputs, poisoned outputs, and the comparison of results.
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "harness.h"
@@ -19,17 +19,7 @@ constexpr std::uint32_t poison_bits = 0x7fc5a5a5;
 std::uint64_t random_state = 0;
 const Array* watched = nullptr;
 
-float poison() {
-    float value = 0;
-    std::memcpy(&value, &poison_bits, sizeof value);
-    return value;
-}
-
-bool is_poison(float value) {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, &value, sizeof bits);
-    return bits == poison_bits;
-}
+bool is_poison(float value) { return std::bit_cast<std::uint32_t>(value) == poison_bits; }
 
 double uniform() {
     random_state += 0x9e3779b97f4a7c15U;
@@ -97,7 +87,7 @@ Array input(const char* name, Memory memory, size_t n, size_t offset) {
 }
 
 Array output(const char* name, Memory memory, size_t n, size_t offset) {
-    return {name, memory, std::vector<float>(n, poison()), offset};
+    return {name, memory, std::vector<float>(n, std::bit_cast<float>(poison_bits)), offset};
 }
 
 void watch(const Array& output) { watched = &output; }

@@ -19,7 +19,7 @@ emulator_runtime = static_library(
   include_directories: ['include', 'runtime'],
   # Fibers jump between stacks, which a shadow stack forbids. Frames of the runtime carry no lines,
   # so that a diagnosis finds the program's own.
-  cpp_args: ['-fcf-protection=none', '-U_FORTIFY_SOURCE', '-g0', '-fPIE', '-foptimize-sibling-calls'],
+  cpp_args: ['-fcf-protection=none', '-U_FORTIFY_SOURCE', '-g0', '-foptimize-sibling-calls'],
   pic: false,
   override_options: quick,
 )
@@ -28,6 +28,12 @@ emulator_dep = declare_dependency(
   link_args: fs.read('wrapped.txt').split() + ['-lrt', '-fopenmp'],
   dependencies: threads_dep,
 )
+
+# The other names that programs include. Each source has had cuda_runtime.h already.
+aliases = ['cuda', 'cuda_profiler_api', 'cuda_runtime_api', 'device_functions', 'driver_types']
+foreach name : aliases + ['device_launch_parameters', 'vector_functions', 'vector_types']
+  configure_file(output: name + '.h', configuration: {})
+endforeach
 
 driver = [files('driver.py'), '--build-dir=.', '--compiler=' + cpp.cmd_array()[-1]]
 precompiled = {}
@@ -50,7 +56,7 @@ emulate = generator(
   depfile: '@PLAINNAME@.d',
   depends: [rewriter, precompiled['lesson_prelude.h']],
   arguments: [
-    [meson.current_source_dir() / 'driver.py', driver[1], driver[2], '--prelude=lesson_prelude.h'],
+    [way_to_source / 'tools/emulator/driver.py', driver[1], driver[2], '--prelude=lesson_prelude.h'],
     ['-I' + way_to_source, short_paths, '@EXTRA_ARGS@'],
     ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   ],

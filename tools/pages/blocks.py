@@ -31,12 +31,6 @@ def fenced(language: str, text: str) -> str:
     return f"```{language}\n{text.rstrip()}\n```\n"
 
 
-def neighbour(page: Path, step: int) -> Lesson | None:
-    lessons = all_lessons()
-    place = lessons.index(Lesson(page.parent.name)) + step
-    return lessons[place] if 0 <= place < len(lessons) else None
-
-
 def listed(found: dict[str, list[str]], folder: str = "") -> str:
     """A fenced diff for each file that differs."""
     bodies = {name: "\n".join(line.rstrip() for line in lines) for name, lines in found.items()}
@@ -119,7 +113,9 @@ def contents(_page: Path) -> str:
 
 def navigation(page: Path) -> str:
     """Links to the previous lesson, the list and the next lesson."""
-    before, after = neighbour(page, -1), neighbour(page, 1)
+    lessons = [None, *all_lessons(), None]
+    place = lessons.index(Lesson(page.parent.name))
+    before, after = lessons[place - 1], lessons[place + 1]
     links = [f"Previous: [{title(before)}](../{before.name}/README.md)"] if before else []
     links += ["[All lessons](../../README.md)"]
     links += [f"Next: [{title(after)}](../{after.name}/README.md)"] if after else []

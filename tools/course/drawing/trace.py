@@ -38,7 +38,6 @@ class Touch:
     name: str
     length: int
     written: int
-    twice: int
     complete: int
     runs: list[Run]
     unwritten: Ranges

@@ -14,16 +14,15 @@ import shutil
 import stat
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
 
 from course.base.console import CourseError
 from course.base.encoding import decode, line_directive
 from course.base.paths import EMULATOR, ROOT
-from course.base.system import Command, cores
+from course.base.system import cores
 from course.catalog.exercises import read_exercise
 from course.catalog.lessons import Lesson
 from course.judge import explain
@@ -47,18 +46,7 @@ RUN_VARIABLES = {
 HANGS = ("endless-loop", "endless-kernel")
 
 
-class Runner(Protocol):
-    """Runs a command in `folder`. Sandbox.run is one."""
-
-    def __call__(
-        self,
-        command: Command,
-        folder: Path,
-        limits: Limits,
-        variables: Mapping[str, str] | None = None,
-        *,
-        untrusted: bool,
-    ) -> Outcome: ...
+Runner = Callable[..., Outcome]  # Sandbox.run, or run_unconfined.
 
 
 def lay_out(harness: Harness, source: bytes, folder: Path) -> None:

@@ -227,21 +227,13 @@ class Sandbox(Supervised):
             return outcome
 
 
-class Unconfined(Supervised):
+def run_unconfined(
+    command: Command,
+    folder: Path,
+    limits: Limits,
+    variables: Mapping[str, str] | None = None,
+    **_: bool,
+) -> Outcome:
     """For a learner's own code: limits but no sandbox, so a GPU stays within reach."""
-
-    def run(
-        self,
-        command: Command,
-        folder: Path,
-        limits: Limits,
-        variables: Mapping[str, str] | None = None,
-        *,
-        untrusted: bool,
-    ) -> Outcome:
-        inherited = compiler.environment()
-        kept = {name: value for name, value in inherited.items() if "CUDA_EMULATOR" not in name}
-        return self.supervise(command, folder, limits, kept | dict(variables or {}))
-
-
-run_unconfined = Unconfined().run
+    kept = {key: value for key, value in compiler.environment().items() if "EMULATOR" not in key}
+    return Supervised().supervise(command, folder, limits, kept | dict(variables or {}))

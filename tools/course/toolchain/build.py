@@ -30,7 +30,8 @@ NINJA_STATUS = re.compile(r"(\[\d+/\d+\]) ")
 
 def environment() -> dict[str, str]:
     """The environment for Meson and Ninja."""
-    return compiler.environment() | {"NINJA": provision.ninja(), "NINJA_STATUS": "[%f/%t] "}
+    ninja = {"NINJA": provision.program("ninja"), "NINJA_STATUS": "[%f/%t] "}
+    return compiler.environment() | ninja
 
 
 def introspect(name: str) -> Any:
@@ -91,7 +92,7 @@ def remove_damaged() -> None:
 def configure(options: dict[str, str], *, afresh: bool) -> None:
     if problem := provision.compiler_problem():
         raise CourseError(problem)
-    command = [provision.meson(), "setup", str(BUILD), str(ROOT)]
+    command = [provision.program("meson"), "setup", str(BUILD), str(ROOT)]
     variables = environment()
     if afresh:
         remove([*BUILD.glob("meson-*"), BUILD / "build.ninja"])  # Ninja knows what else is stale.
@@ -113,7 +114,7 @@ def configure(options: dict[str, str], *, afresh: bool) -> None:
 
 def run_ninja(targets: Sequence[str], lock: int) -> tuple[int, str]:
     """Returns Ninja's status, and what it printed besides its progress."""
-    command = [provision.ninja(), f"-j{cores()}", *targets]
+    command = [provision.program("ninja"), f"-j{cores()}", *targets]
     lines = []
     with (
         Progress("Building") as progress,
@@ -157,7 +158,10 @@ def build(targets: Sequence[str], *, cuda: bool | None = None, tests: bool = Fal
             wanted["gpu"] = "auto" if cuda else "disabled"
         if cuda:
             wanted["gpu_arch"] = gpu.architecture()
-            current = None if toolkit_changed() else current
+            # Meson keeps the nvcc that it saw first, so another toolkit needs a fresh start.
+            toolkit = ascii((gpu.find_toolkit(), os.environ.get("NVCC_CCBIN")))
+            if CUDA_SETTINGS.exists() and CUDA_SETTINGS.read_text() != toolkit:
+                current = None
         if tests:
             wanted["tests"] = "auto"
             if not (current and (Path(current["doctest_dir"]) / provision.DOCTEST_HEADER).exists()):
@@ -175,21 +179,12 @@ def build(targets: Sequence[str], *, cuda: bool | None = None, tests: bool = Fal
         with contextlib.suppress(OSError):
             write_atomically(BUILT, json.dumps(made_by_ninja()).encode())
         if cuda:
-            CUDA_SETTINGS.write_text(cuda_settings())
+            CUDA_SETTINGS.write_text(toolkit)
     if status != 0:
         print(compiler_messages(output), end="", file=sys.stderr)
         hint = " If the fault is not in the source, run `./course doctor`." if cuda else ""
         raise CourseError(f"the build failed.{hint}")
     return BUILD
-
-
-def cuda_settings() -> str:
-    return ascii((gpu.find_toolkit(), os.environ.get("NVCC_CCBIN")))
-
-
-def toolkit_changed() -> bool:
-    """Meson keeps the nvcc that it saw first, so another toolkit needs a fresh folder."""
-    return CUDA_SETTINGS.exists() and CUDA_SETTINGS.read_text() != cuda_settings()
 
 
 def prepare(backend: str) -> None:

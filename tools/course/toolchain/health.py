@@ -16,13 +16,10 @@ __global__ void mark(int* flag) { *flag = 1; }
 int main() {
     int* flag = nullptr;
     int seen = 0;
-    cudaError_t status = cudaMalloc(&flag, sizeof(int));
-    if (status == cudaSuccess) {
-        mark<<<1, 1>>>(flag);
-        status = cudaGetLastError();
-    }
-    if (status == cudaSuccess) status = cudaMemcpy(&seen, flag, sizeof(int), cudaMemcpyDefault);
-    std::puts(cudaGetErrorString(status));
+    cudaMalloc(&flag, sizeof(int));
+    mark<<<1, 1>>>(flag);
+    cudaMemcpy(&seen, flag, sizeof(int), cudaMemcpyDefault);
+    std::puts(cudaGetErrorString(cudaGetLastError()));
     return seen != 1;
 }
 """
@@ -96,8 +93,8 @@ def check_tools() -> Iterator[Finding]:
         version = version_of([*provision.compiler(), "-dumpfullversion", "-dumpversion"])
         yield Finding("ok", "Compiler", f"{provision.compiler()[-1]} {dotted(version)}")
     for name, place in (
-        ("Meson", provision.find_meson()),
-        ("Ninja", provision.find_ninja()),
+        ("Meson", provision.find_program("meson")),
+        ("Ninja", provision.find_program("ninja")),
         ("doctest", provision.find_doctest()),
     ):
         if place is None:

@@ -13,12 +13,10 @@ from course.base.paths import OWN, TOOLS
 from course.base.system import capture, dotted, locked, version_of
 from course.toolchain import fetch
 
-# Older Mesons may miss an edit to a header of a CUDA source. meson.build asks for the same.
-OLDEST_MESON = (1, 12)
-OLDEST_NINJA = (1, 10)
+# The oldest version that will do, and the one to fetch. Older Mesons may miss an edit to a header
+# of a CUDA source; meson.build asks for the same.
+PROGRAMS = {"meson": ((1, 12), "1.12.1"), "ninja": ((1, 10), "1.13.0")}
 OLDEST_GCC = (11,)
-MESON_VERSION = "1.12.1"
-NINJA_VERSION = "1.13.0"
 DOCTEST_URL = "https://github.com/doctest/doctest/archive/refs/tags/v2.5.3.tar.gz"
 DOCTEST_SHA256 = "174ebc4e769928959614789c5b4e9c3d0a0f81a62bb608756b127bfebfb21331"
 DOCTEST_HEADER = "doctest/doctest.h"
@@ -81,41 +79,26 @@ def find_fetched(name: str) -> Path | None:
     return next((tools / name for tools in (TOOLS, OWN / "tools") if (tools / name).exists()), None)
 
 
-def find_program(name: str, version: str, oldest: tuple[int, ...]) -> str | None:
-    """Our own copy, or else one on PATH that is new enough."""
+def find_program(name: str) -> str | None:
+    """Our own Meson or Ninja, or else one on PATH that is new enough."""
+    oldest, version = PROGRAMS[name]
     if fetched := find_fetched(f"{name}-{version}/bin/{name}"):
         return str(fetched)
     on_path = shutil.which(name)
     return on_path if on_path and version_of([on_path, "--version"]) >= oldest else None
 
 
-def find_meson() -> str | None:
-    return find_program("meson", MESON_VERSION, OLDEST_MESON)
-
-
-def find_ninja() -> str | None:
-    return find_program("ninja", NINJA_VERSION, OLDEST_NINJA)
-
-
-def fetch_meson(folder: Path) -> None:
-    fetch.with_pip([f"meson=={MESON_VERSION}"], folder)
-    (folder / "bin" / "meson").write_text(MESON_LAUNCHER)
-
-
 @functools.cache
-def meson() -> str:
-    by_hand = f"pip install 'meson>={dotted(OLDEST_MESON)}'"
-    return find_meson() or str(
-        install(f"meson-{MESON_VERSION}", "bin/meson", by_hand, fetch_meson) / "bin/meson"
-    )
+def program(name: str) -> str:
+    oldest, version = PROGRAMS[name]
 
+    def way(folder: Path) -> None:
+        fetch.with_pip([f"{name}=={version}"], folder)
+        if name == "meson":
+            (folder / "bin" / name).write_text(MESON_LAUNCHER)
 
-@functools.cache
-def ninja() -> str:
-    way = functools.partial(fetch.with_pip, [f"ninja=={NINJA_VERSION}"])
-    return find_ninja() or str(
-        install(f"ninja-{NINJA_VERSION}", "bin/ninja", "pip install ninja", way) / "bin/ninja"
-    )
+    proof, by_hand = f"bin/{name}", f"pip install '{name}>={dotted(oldest)}'"
+    return find_program(name) or str(install(f"{name}-{version}", proof, by_hand, way) / proof)
 
 
 def find_doctest() -> str | None:

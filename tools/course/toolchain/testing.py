@@ -33,9 +33,10 @@ def run_tests(arguments: list[str]) -> int:
     # Tests that run ./course in a copy of the checkout find the same tools on PATH.
     variables = build.environment()
     path = variables.get("PATH", os.defpath).split(os.pathsep)
-    folders = [os.path.dirname(tool) for tool in (provision.meson(), provision.ninja())]
+    meson, ninja = map(provision.program, ("meson", "ninja"))
+    folders = map(os.path.dirname, (meson, ninja))
     variables["PATH"] = os.pathsep.join([*(one for one in folders if one not in path), *path])
-    command = [provision.meson(), "test", "-C", str(BUILD), "--no-rebuild", "--print-errorlogs"]
+    command = [meson, "test", "-C", str(BUILD), "--no-rebuild", "--print-errorlogs"]
     command += [f"--logbase={LOG.stem}", f"--num-processes={cores()}", *arguments]
     with locked(LOG.with_suffix(".lock")):
         LOG.unlink(missing_ok=True)

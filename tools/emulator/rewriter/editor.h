@@ -6,10 +6,20 @@
 #include <map>
 #include <string>
 
-#include "lexer.h"
 #include "rewriter.h"
 
 namespace rewriter {
+
+struct Token {
+    enum Kind { Identifier, Literal, Punctuation };
+    Kind kind;
+    std::string_view text;  // Points into the source. Punctuation is one character, `::` or `->`.
+    std::string_view file;  // From the last line marker; escaped as it is there.
+    unsigned line;
+};
+
+// Comments, white space and directives lie between tokens.
+std::vector<Token> lex(std::string_view source);
 
 class Editor {
 public:

@@ -1,6 +1,7 @@
-#include "lexer.h"
-
+// Splits C++ source into tokens.
 #include <algorithm>
+
+#include "editor.h"
 
 namespace rewriter {
 namespace {

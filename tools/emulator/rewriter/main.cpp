@@ -12,8 +12,5 @@ int main() {
     const rewriter::Result result = rewriter::rewrite(source);
     for (const std::string& error : result.errors) std::fprintf(stderr, "%s\n", error.c_str());
     if (!result.errors.empty()) return 1;
-    return std::fwrite(result.source.data(), 1, result.source.size(), stdout) ==
-                   result.source.size()
-               ? 0
-               : 1;
+    return std::fwrite(result.source.data(), result.source.size(), 1, stdout) == 1 ? 0 : 1;
 }

@@ -53,12 +53,11 @@ struct Touch {
     std::string name;
     std::size_t element_size = 0;
     std::size_t bytes_read = 0, bytes_written = 0;
-    std::size_t wide_bytes_read = 0, wide_bytes_written = 0;  // In accesses of 16 bytes or more.
-    std::size_t elements_written = 0, written_twice = 0, out_of_bounds = 0;
-    std::size_t first_written = 0, last_written = 0;
-    std::size_t writing_threads = 0, most_passes = 0;
-    std::vector<Run> runs;  // These three stop growing at a few thousand entries.
-    std::vector<Range> unwritten, rewritten;
+    std::size_t wide_bytes_read = 0;  // In accesses of 16 bytes or more.
+    std::size_t elements_written = 0, written_twice = 0;
+    std::size_t writing_threads = 0;
+    std::vector<Run> runs = {};  // These three stop growing at a few thousand entries.
+    std::vector<Range> unwritten = {}, rewritten = {};
     bool runs_complete = true;
 };
 
@@ -76,8 +75,8 @@ struct Moment {
 struct Step {
     Action action = Action::Launch;
     std::string name = {};   // The kernel, or else the runtime call.
-    int start_event = -1;    // Elapsed.
     int event = -1;          // Record, StreamWait, HostWait on an event, and Elapsed's stop event.
+    int start_event = -1;    // Elapsed.
     float milliseconds = 0;  // What Elapsed returned.
     dim3 grid = {}, block = {};  // Launch.
     const void* to = nullptr;    // Copy, Memset, Allocate, Free.

@@ -7,43 +7,48 @@
 
 namespace cuda_emulator {
 
-class Call {
-public:
-    // `site` is where to report refusals, if not at the caller.
-    explicit Call(const char* name, Site site = nullptr);
-
-    const char* name() const { return name_; }
+struct Call {
+    explicit Call(const char* name);
+    Call(const Call&) = delete;
+    ~Call() { current = outer; }
     // Makes `status`, or a kernel's fault if there was one, the call's result and the last error.
     static cudaError_t finish(cudaError_t status);
 
-    // Diagnoses the call. `problem` follows its name: "cudaFree" + " was given ...".
-    cudaError_t refuse(cudaError_t status, const char* kind, const std::string& problem,
-                       const std::string& advice = "", std::vector<Note> notes = {}) const;
-    cudaError_t refuse_value(const std::string& problem) const {
-        return refuse(cudaErrorInvalidValue, "bad-argument", problem);
-    }
-    cudaError_t refuse_stream() const;
-
-    // Gives the caller a result through its pointer.
-    template <class T, class Value>
-    cudaError_t answer(T* out, Value value) const {
-        if (out == nullptr) return refuse_null();
-        *out = value;
-        return cudaSuccess;
-    }
-    cudaError_t refuse_null() const;
-
-private:
-    bool from_kernel_ = mode == Mode::Kernel;
-    Locked locked_;
-    const char* name_;
-    Site site_;
+    bool from_kernel = mode == Mode::Kernel;
+    Locked locked;
+    const char* name;
+    Site site = nullptr;  // Where to report refusals, if not at the caller.
+    Call* outer = std::exchange(current, this);
+    static inline Call* current = nullptr;
 };
 
-template <class Body>
-cudaError_t runtime_call(const char* name, Body body, Site site = nullptr) {
-    const Call call(name, site);
-    return Call::finish(sticky_error != cudaSuccess ? sticky_error : body(call));
+// Runs a call's body, which fails by throwing its status. A query answers even after a fault.
+template <bool is_query = false>
+cudaError_t runtime_call(const auto& body, const char* name = __builtin_FUNCTION()) {
+    const Call call(name);
+    try {
+        if (is_query || sticky_error == cudaSuccess) body();
+    } catch (const cudaError_t& status) {
+        return Call::finish(status);
+    }
+    return is_query ? cudaSuccess : Call::finish(cudaSuccess);
+}
+
+inline const char* call_name() { return Call::current->name; }
+
+// Diagnoses the call, and ends it. `problem` follows its name: "cudaFree" + " was given ...".
+[[noreturn]] void refuse(const char* kind, const std::string& problem,
+                         const std::string& advice = "", std::vector<Note> notes = {},
+                         cudaError_t status = cudaErrorInvalidValue);
+// These three refuse what is not as it should be.
+void check_flags(unsigned flags, unsigned known);
+Stream& stream_of(cudaStream_t handle);
+void check_result_pointer(const void* pointer);
+
+template <class T>
+T& result(T* pointer) {
+    check_result_pointer(static_cast<const void*>(pointer));
+    return *pointer;
 }
 
 }  // namespace cuda_emulator

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "api/call.h"
-#include "platform/heap.h"
+#include "platform/hooks.h"
 
 using namespace cuda_emulator;
 
@@ -29,77 +29,60 @@ struct Rows {
 const char* const direction_names[] = {"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
                                        "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice"};
 
-cudaError_t check_rows(const Call& call, const Rows& rows, const char* role) {
-    const auto refuse = [&](const char* kind, const std::string& problem, const char* advice,
-                            std::vector<Note> notes = {}) {
-        return call.refuse(cudaErrorInvalidValue, kind, problem, advice, std::move(notes));
-    };
+void check_rows(const Rows& rows, const char* role) {
     if (rows.end.pointer == nullptr)
-        return refuse("bad-copy", text("was given a null pointer as its %s", role),
-                      "check that the allocation set the pointer and succeeded @memory");
+        refuse("bad-copy", text("was given a null pointer as its %s", role),
+               "check that the allocation set the pointer and succeeded @memory");
     const Region* region = rows.region;
     if (region == nullptr) {
         const size_t room = std::min(rows.end.room, heap_block_size(rows.end.pointer));
-        if (rows.span() <= room) return cudaSuccess;
-        return refuse("bad-copy",
-                      text("was given %zu bytes, but its %s is %s of host memory", rows.span(),
-                           role, plural(room, "byte").c_str()),
-                      "sizes are in bytes, n * sizeof(float); and pass a pointer itself, not its "
-                      "address @memory");
+        if (rows.span() <= room) return;
+        refuse("bad-copy",
+               text("was given %zu bytes, but its %s is %s of host memory", rows.span(), role,
+                    plural(room, "byte").c_str()),
+               "sizes are in bytes, n * sizeof(float); and pass a pointer itself, not its address "
+               "@memory");
     }
     const Note allocated = allocation_note(*region);
-    if (region->freed) {
-        return refuse(
-            "use-after-free", text("was given freed memory as its %s", role), "",
-            {allocated,
-             {region->freed_at, "it was freed here; free memory only after its last use @memory"}});
-    }
+    if (region->freed)
+        refuse("use-after-free", text("was given freed memory as its %s", role), "",
+               {allocated, freeing_note(*region)});
     if (region->origin == Origin::Variable && rows.on_device() && !rows.is_symbol &&
         !region->address_given) {
-        return refuse("bad-copy",
-                      text("was given the device variable `%s` as its %s", region->name, role),
-                      "use cudaMemcpyToSymbol or cudaMemcpyFromSymbol");
+        refuse("bad-copy", text("was given the device variable `%s` as its %s", region->name, role),
+               "use cudaMemcpyToSymbol or cudaMemcpyFromSymbol");
     }
-    if (region->holds(rows.end.pointer, rows.span())) return cudaSuccess;
-    return refuse("bad-copy",
-                  text("was given %zu bytes from byte %td of its %s, which has only %zu",
-                       rows.span(), rows.row(0) - region->base, role, region->size),
-                  rows.row(0) == region->base
-                      ? "the allocation and the copy both take bytes: n * sizeof(float) @memory"
-                      : "sizes are in bytes, but an offset added to a pointer is in elements; a "
-                        "last chunk may be shorter @streams",
-                  {allocated});
+    if (region->holds(rows.end.pointer, rows.span())) return;
+    refuse("bad-copy",
+           text("was given %zu bytes from byte %td of its %s, which has only %zu", rows.span(),
+                rows.row(0) - region->base, role, region->size),
+           rows.row(0) == region->base
+               ? "the allocation and the copy both take bytes: n * sizeof(float) @memory"
+               : "sizes are in bytes, but an offset added to a pointer is in elements; a last "
+                 "chunk may be shorter @streams",
+           {allocated});
 }
 
 // The runtime knows where each pointer lies, and refuses only if the device would have to use
 // pageable memory. Calling device memory the host's is as much a mistake, but the copy goes ahead.
-cudaError_t check_direction(const Call& call, const Rows& to, const Rows& from,
-                            cudaMemcpyKind kind) {
-    if (kind == cudaMemcpyDefault) return cudaSuccess;
+void check_direction(const Rows& to, const Rows& from, cudaMemcpyKind kind) {
+    if (kind == cudaMemcpyDefault) return;
     const bool to_device = (kind & 1) != 0, from_device = (kind & 2) != 0;
     const int actual = (to.on_device() ? 1 : 0) + (from.on_device() ? 2 : 0);
     const auto problem = [&](bool destination, const char* place) {
         return text("was told %s, but its %s is %s memory", direction_names[kind],
                     destination ? "destination" : "source", place);
     };
-    const auto advice = [&] {
-        return actual == 0 ? "neither pointer came from cudaMalloc @memory"
-                           : text(
-                                 "the destination comes first, then the source; these two make a "
-                                 "%s @memory",
-                                 direction_names[actual]);
-    };
-    if ((to_device && to.region == nullptr) || (from_device && from.region == nullptr)) {
-        return call.refuse(cudaErrorInvalidValue, "bad-copy",
-                           problem(to_device && to.region == nullptr, "host"), advice());
-    }
-    if ((actual & ~kind) != 0) {
-        error({"bad-copy",
-               here(),
-               call.name() + (" " + problem(!to_device && to.on_device(), "device")),
-               {{here(), advice()}}});
-    }
-    return cudaSuccess;
+    const std::string advice =
+        actual == 0
+            ? "neither pointer came from cudaMalloc @memory"
+            : text("the destination comes first, then the source; these two make a %s @memory",
+                   direction_names[actual]);
+    if (to_device && to.region == nullptr) refuse("bad-copy", problem(true, "host"), advice);
+    if (from_device && from.region == nullptr) refuse("bad-copy", problem(false, "host"), advice);
+    if ((actual & ~kind) == 0) return;
+    error(Report("bad-copy", call_name() + (" " + problem(!to_device && to.on_device(), "device")))
+              .advise(advice));
 }
 
 // Queued work finds its memory gone only after a cudaFreeAsync in another stream.
@@ -107,10 +90,8 @@ bool still_allocated(const Rows& rows, const Work& work) {
     if (rows.region == nullptr) return true;
     unseal(*rows.region);
     if (!rows.region->freed) return true;
-    error({"use-after-free",
-           work.site,
-           work.what + " used memory that had been freed",
-           {{rows.region->freed_at, "it was freed here"}}});
+    error(Report("use-after-free", work.what + " used memory that had been freed", work.site)
+              .note(rows.region->freed_at, "it was freed here"));
     return false;
 }
 
@@ -122,9 +103,9 @@ void run_copy(const Rows& to, const Rows& from, const Work& work) {
     }
 }
 
-Step transfer(Action action, const Call& call, const Rows& to, const void* from) {
+Step transfer(Action action, const Rows& to, const void* from) {
     return {.action = action,
-            .name = call.name(),
+            .name = call_name(),
             .to = to.end.pointer,
             .from = from,
             .to_space = space_of(to.end.pointer),
@@ -132,20 +113,19 @@ Step transfer(Action action, const Call& call, const Rows& to, const void* from)
             .bytes = to.width * to.height};
 }
 
-cudaError_t copy_rows(const Call& call, const Rows& to, const Rows& from, cudaMemcpyKind kind,
-                      bool async, cudaStream_t handle) {
-    Stream* stream = find_stream(handle);
-    if (stream == nullptr) return call.refuse_stream();
+void copy_rows(const Rows& to, const Rows& from, cudaMemcpyKind kind, bool async,
+               cudaStream_t handle) {
+    Stream& stream = stream_of(handle);
     if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault)
-        return call.refuse(cudaErrorInvalidMemcpyDirection, "bad-copy",
-                           "was given an unknown direction");
-    if (to.width == 0 || to.height == 0) return cudaSuccess;
+        refuse("bad-copy", "was given an unknown direction", "", {},
+               cudaErrorInvalidMemcpyDirection);
+    if (to.width == 0 || to.height == 0) return;
     if (to.width > to.pitch || from.width > from.pitch)
-        return call.refuse(cudaErrorInvalidPitchValue, "bad-copy",
-                           "was given rows wider than their pitch", "both are in bytes");
-    if (const cudaError_t status = check_rows(call, to, "destination")) return status;
-    if (const cudaError_t status = check_rows(call, from, "source")) return status;
-    if (const cudaError_t status = check_direction(call, to, from, kind)) return status;
+        refuse("bad-copy", "was given rows wider than their pitch", "both are in bytes", {},
+               cudaErrorInvalidPitchValue);
+    check_rows(to, "destination");
+    check_rows(from, "source");
+    check_direction(to, from, kind);
 
     // A call is done with pageable memory when it returns.
     const bool waits = to.region == nullptr || (!async && !(to.on_device() && from.on_device()));
@@ -155,26 +135,20 @@ cudaError_t copy_rows(const Call& call, const Rows& to, const Rows& from, cudaMe
         if (!staged.empty()) source.end.pointer = staged.data();
         run_copy(to, source, self);
     };
-    enqueue_work(*stream,
-                 {transfer(Action::Copy, call, to, from.end.pointer), "the copy", std::move(run)});
-    if (waits) host_wait({stream->last}, call.name());
-    return cudaSuccess;
+    enqueue_work(stream,
+                 {transfer(Action::Copy, to, from.end.pointer), "the copy", std::move(run)});
+    if (waits) host_wait({stream.last}, call_name());
 }
 
-cudaError_t fill_rows(const Call& call, const Rows& to, int value, bool async,
-                      cudaStream_t handle) {
-    Stream* stream = find_stream(handle);
-    if (stream == nullptr) return call.refuse_stream();
-    if (to.width == 0 || to.height == 0) return cudaSuccess;
+void fill_rows(const Rows& to, int value, bool async, cudaStream_t handle) {
+    Stream& stream = stream_of(handle);
+    if (to.width == 0 || to.height == 0) return;
     if (to.width > to.pitch)
-        return call.refuse(cudaErrorInvalidValue, "bad-copy",
-                           "was given rows wider than their pitch", "both are in bytes");
-    if (to.region == nullptr && to.end.pointer != nullptr) {
-        return call.refuse(
-            cudaErrorInvalidValue, "bad-copy", "was given host memory",
-            "pass the pointer that cudaMalloc set; host arrays take plain memset @memory");
-    }
-    if (const cudaError_t status = check_rows(call, to, "destination")) return status;
+        refuse("bad-copy", "was given rows wider than their pitch", "both are in bytes");
+    if (to.region == nullptr && to.end.pointer != nullptr)
+        refuse("bad-copy", "was given host memory",
+               "pass the pointer that cudaMalloc set; host arrays take plain memset @memory");
+    check_rows(to, "destination");
     const auto run = [to, value](const Work& self) {
         if (!still_allocated(to, self)) return;
         for (size_t y = 0; y < to.height; ++y) {
@@ -182,106 +156,88 @@ cudaError_t fill_rows(const Call& call, const Rows& to, int value, bool async,
             announce(&Observer::transferred, self, to.at(y), Span{});
         }
     };
-    enqueue_work(*stream, {transfer(Action::Memset, call, to, nullptr), "the memset", run});
-    if (!async && !to.on_device()) host_wait({stream->last}, call.name());
-    return cudaSuccess;
+    enqueue_work(stream, {transfer(Action::Memset, to, nullptr), "the memset", run});
+    if (!async && !to.on_device()) host_wait({stream.last}, call_name());
 }
 
-Region* variable_at(const void* symbol) {
+Region& variable_at(const void* symbol, const char* kind) {
     Region* region = arena_region(symbol);
-    return region != nullptr && region->origin == Origin::Variable && region->base == symbol
-               ? region
-               : nullptr;
-}
-
-cudaError_t refuse_symbol(const Call& call, const char* kind) {
-    return call.refuse(cudaErrorInvalidSymbol, kind,
-                       "was given something that is not a __device__ or __constant__ variable",
-                       "pass the variable itself, with no `&` and no quotes");
+    if (region != nullptr && region->origin == Origin::Variable && region->base == symbol)
+        return *region;
+    refuse(kind, "was given something that is not a __device__ or __constant__ variable",
+           "pass the variable itself, with no `&` and no quotes", {}, cudaErrorInvalidSymbol);
 }
 
 }  // namespace
 
 cudaError_t cuda_emulator::copy(End to, End from, size_t bytes, cudaMemcpyKind kind, bool async,
                                 cudaStream_t stream) {
-    return runtime_call(async ? "cudaMemcpyAsync" : "cudaMemcpy", [&](const Call& call) {
-        return copy_rows(call, {to, bytes, bytes, 1}, {from, bytes, bytes, 1}, kind, async, stream);
-    });
+    return runtime_call(
+        [&] { copy_rows({to, bytes, bytes, 1}, {from, bytes, bytes, 1}, kind, async, stream); },
+        async ? "cudaMemcpyAsync" : "cudaMemcpy");
 }
 
 cudaError_t cuda_emulator::copy_symbol(bool upload, const void* symbol, const void* other,
                                        size_t bytes, size_t offset, cudaMemcpyKind kind, bool async,
                                        cudaStream_t stream) {
-    return runtime_call(
-        upload ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol", [&](const Call& call) {
-            const Region* variable = variable_at(symbol);
-            if (variable == nullptr) return refuse_symbol(call, "bad-copy");
-            if (kind == cudaMemcpyHostToHost ||
-                kind == (upload ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice)) {
-                return call.refuse(cudaErrorInvalidMemcpyDirection, "bad-copy",
-                                   text("was told %s", direction_names[kind]),
-                                   "leave the direction out");
-            }
-            const Rows inside{{variable->base + offset}, bytes, bytes, 1, true},
-                outside{{other}, bytes, bytes, 1};
-            return copy_rows(call, upload ? inside : outside, upload ? outside : inside, kind,
-                             async, stream);
-        });
+    const auto copy = [&] {
+        const Rows inside{{variable_at(symbol, "bad-copy").base + offset}, bytes, bytes, 1, true};
+        const Rows outside{{other}, bytes, bytes, 1};
+        if (kind == cudaMemcpyHostToHost ||
+            kind == (upload ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice))
+            refuse("bad-copy", text("was told %s", direction_names[kind]),
+                   "leave the direction out", {}, cudaErrorInvalidMemcpyDirection);
+        copy_rows(upload ? inside : outside, upload ? outside : inside, kind, async, stream);
+    };
+    return runtime_call(copy, upload ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol");
 }
 
 cudaError_t cuda_emulator::find_symbol(const void* symbol, void** address, size_t* bytes) {
-    return runtime_call(bytes != nullptr ? "cudaGetSymbolSize" : "cudaGetSymbolAddress",
-                        [&](const Call& call) {
-                            Region* variable = variable_at(symbol);
-                            if (variable == nullptr) return refuse_symbol(call, "bad-argument");
-                            if (bytes != nullptr) return call.answer(bytes, variable->size);
-                            variable->address_given = true;
-                            return call.answer(address, variable->base);
-                        });
+    const auto find = [&] {
+        Region& variable = variable_at(symbol, "bad-argument");
+        if (bytes != nullptr) return void(*bytes = variable.size);
+        variable.address_given = true;
+        result(address) = variable.base;
+    };
+    return runtime_call(find, bytes != nullptr ? "cudaGetSymbolSize" : "cudaGetSymbolAddress");
 }
 
 void cuda_emulator::check_memset_value(double value) {
     if (value == 0) return;
     const Locked locked;
-    const Site site = here();
     warning(
-        {"memset-float",
-         site,
-         text("cudaMemset sets each byte, not each element, so the elements will not be %g", value),
-         {{site, "fill a host array and cudaMemcpy it @memory, or write the value in a kernel"}}});
+        Report("memset-float",
+               text("cudaMemset sets each byte, not each element, so the elements will not be %g",
+                    value))
+            .advise("fill a host array and cudaMemcpy it @memory, or write the value in a kernel"));
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return copy_rows(call, {{to}, to_pitch, width, height}, {{from}, from_pitch, width, height},
-                         kind, false, nullptr);
+    return runtime_call([&] {
+        copy_rows({{to}, to_pitch, width, height}, {{from}, from_pitch, width, height}, kind, false,
+                  nullptr);
     });
 }
 
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                               size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return copy_rows(call, {{to}, to_pitch, width, height}, {{from}, from_pitch, width, height},
-                         kind, true, stream);
+    return runtime_call([&] {
+        copy_rows({{to}, to_pitch, width, height}, {{from}, from_pitch, width, height}, kind, true,
+                  stream);
     });
 }
 
 cudaError_t cudaMemset(void* pointer, int value, size_t bytes) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return fill_rows(call, {{pointer}, bytes, bytes, 1}, value, false, nullptr);
-    });
+    return runtime_call([&] { fill_rows({{pointer}, bytes, bytes, 1}, value, false, nullptr); });
 }
 
 cudaError_t cudaMemsetAsync(void* pointer, int value, size_t bytes, cudaStream_t stream) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return fill_rows(call, {{pointer}, bytes, bytes, 1}, value, true, stream);
-    });
+    return runtime_call([&] { fill_rows({{pointer}, bytes, bytes, 1}, value, true, stream); });
 }
 
 cudaError_t cudaMemset2D(void* pointer, size_t pitch, int value, size_t width, size_t height) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return fill_rows(call, {{pointer}, pitch, width, height}, value, false, nullptr);
-    });
+    return runtime_call(
+        [&] { fill_rows({{pointer}, pitch, width, height}, value, false, nullptr); });
 }

@@ -40,98 +40,79 @@ cudaDeviceProp device_properties() {
     return p;
 }
 
-cudaError_t check_device(const Call& call, int device) {
-    if (device == 0) return cudaSuccess;
-    return call.refuse(cudaErrorInvalidDevice, "bad-argument", text("was given device %d", device),
-                       "devices count from 0, and the emulator has one");
-}
-
-// These answer even after a kernel's fault.
-template <class Body>
-cudaError_t device_query(const char* name, Body body) {
-    const Call call(name);
-    const cudaError_t status = body(call);
-    return status == cudaSuccess ? status : Call::finish(status);
+void check_device(int device) {
+    if (device == 0) return;
+    refuse("bad-argument", text("was given device %d", device),
+           "devices count from 0, and the emulator has one", {}, cudaErrorInvalidDevice);
 }
 
 }  // namespace
 
 cudaError_t cuda_emulator::resident_blocks(int* per_multiprocessor, int* per_device, int threads) {
-    return runtime_call("the occupancy query", [&](const Call& call) {
-        if (threads <= 0) return call.refuse_value("was given a block with no threads");
+    const auto answer = [&] {
+        if (threads <= 0) refuse("bad-argument", "was given a block with no threads");
         const cudaDeviceProp p = device_properties();
-        const int blocks =
-            threads > p.maxThreadsPerBlock
-                ? 0
-                : std::min(p.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32),
-                           p.maxBlocksPerMultiProcessor);
-        return per_device != nullptr ? call.answer(per_device, blocks * p.multiProcessorCount)
-                                     : call.answer(per_multiprocessor, blocks);
-    });
+        int blocks = p.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);
+        blocks =
+            threads > p.maxThreadsPerBlock ? 0 : std::min(blocks, p.maxBlocksPerMultiProcessor);
+        if (per_device != nullptr) *per_device = blocks * p.multiProcessorCount;
+        if (per_device == nullptr) result(per_multiprocessor) = blocks;
+    };
+    return runtime_call(answer, "the occupancy query");
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-    return device_query(__func__, [&](const Call& call) { return call.answer(count, 1); });
+    return runtime_call<true>([&] { result(count) = 1; });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-    return device_query(__func__, [&](const Call& call) { return call.answer(device, 0); });
+    return runtime_call<true>([&] { result(device) = 0; });
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) { return cudaGetDevice(device); }
 
 cudaError_t cudaSetDevice(int device) {
-    return device_query(__func__, [&](const Call& call) { return check_device(call, device); });
+    return runtime_call<true>([&] { check_device(device); });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-    return device_query(__func__, [&](const Call& call) {
-        return flags > 0xff ? call.refuse_value("was given unknown flags") : cudaSuccess;
-    });
+    return runtime_call<true>([&] { check_flags(flags, 0xff); });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    return device_query(__func__, [&](const Call& call) {
-        return device != 0 ? check_device(call, device)
-                           : call.answer(properties, device_properties());
+    return runtime_call<true>([&] {
+        check_device(device);
+        result(properties) = device_properties();
     });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    return device_query(__func__, [&](const Call& call) {
-        if (device != 0) return check_device(call, device);
+    return runtime_call<true>([&] {
+        check_device(device);
         const cudaDeviceProp properties = device_properties();
 #define ANSWER(name, number, member)    \
     if (attribute == cudaDevAttr##name) \
-        return call.answer(value, static_cast<int>(properties.member));
+        return void(result(value) = static_cast<int>(properties.member));
         CUDA_EMULATOR_ATTRIBUTES(ANSWER)
-        return call.refuse_value("was given an unknown attribute");
+        refuse("bad-argument", "was given an unknown attribute");
     });
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-    return device_query(__func__,
-                        [&](const Call& call) { return call.answer(version, runtime_version); });
+    return runtime_call<true>([&] { result(version) = runtime_version; });
 }
 
-cudaError_t cudaRuntimeGetVersion(int* version) {
-    return device_query(__func__,
-                        [&](const Call& call) { return call.answer(version, runtime_version); });
-}
+cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
 
 cudaError_t cudaDeviceSynchronize() {
-    return runtime_call(__func__, [&](const Call& call) {
-        host_wait(everything_queued(), call.name());
-        return cudaSuccess;
-    });
+    return runtime_call([] { host_wait(everything_queued(), call_name()); });
 }
 
 cudaError_t cudaDeviceReset() {
-    return device_query(__func__, [&](const Call& call) {
-        host_wait(everything_queued(), call.name());
+    return runtime_call<true>([] {
+        host_wait(everything_queued(), call_name());
         for (Region* region : live_regions()) {
             if (region->origin != Origin::Variable) release(*region, here());
         }
-        return cudaSuccess;
     });
 }

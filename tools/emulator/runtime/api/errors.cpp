@@ -1,20 +1,15 @@
 // Return codes, the last error, and their names.
-#include <utility>
-
 #include "api/call.h"
-#include "core/ending.h"
 
 namespace cuda_emulator {
 namespace {
 thread_local cudaError_t last_error = cudaSuccess;
 }
 
-Call::Call(const char* name, Site site) : name_(name), site_(site) {
-    if (!from_kernel_) return;
-    faults.add({"bad-argument",
-                here(),
-                describe_thread() + " called " + name + ", which only the host may call",
-                {}});
+Call::Call(const char* name) : name(name) {
+    if (!from_kernel) return;
+    faults.add(Report("bad-argument",
+                      describe_thread() + " called " + name + ", which only the host may call"));
     stop_program();
 }
 
@@ -24,25 +19,32 @@ cudaError_t Call::finish(cudaError_t status) {
     return status;
 }
 
-cudaError_t Call::refuse(cudaError_t status, const char* kind, const std::string& problem,
-                         const std::string& advice, std::vector<Note> notes) const {
-    const Site site = site_ != nullptr ? site_ : here();
-    if (!advice.empty()) notes.push_back({site, advice});
-    error({kind, site,
-           text("%s %s, so it failed with %s", name_, problem.c_str(), cudaGetErrorName(status)),
-           std::move(notes)});
-    return status;
+void refuse(const char* kind, const std::string& problem, const std::string& advice,
+            std::vector<Note> notes, cudaError_t status) {
+    Report report(
+        kind,
+        text("%s %s, so it failed with %s", call_name(), problem.c_str(), cudaGetErrorName(status)),
+        Call::current->site);
+    report.notes = std::move(notes);
+    error(advice.empty() ? report : report.advise(advice));
+    throw status;
 }
 
-cudaError_t Call::refuse_stream() const {
-    return refuse(
-        cudaErrorInvalidResourceHandle, "bad-argument", "was given a stream that does not exist",
-        "make a stream with cudaStreamCreate, and destroy it once, after its last use @streams");
+void check_flags(unsigned flags, unsigned known) {
+    if ((flags & ~known) != 0) refuse("bad-argument", "was given unknown flags");
 }
 
-cudaError_t Call::refuse_null() const {
-    return refuse(
-        cudaErrorInvalidValue, "bad-argument", "was given a null pointer to put its result in",
+Stream& stream_of(cudaStream_t handle) {
+    if (Stream* stream = find_stream(handle)) return *stream;
+    refuse("bad-argument", "was given a stream that does not exist",
+           "make a stream with cudaStreamCreate, and destroy it once, after its last use @streams",
+           {}, cudaErrorInvalidResourceHandle);
+}
+
+void check_result_pointer(const void* pointer) {
+    if (pointer != nullptr) return;
+    refuse(
+        "bad-argument", "was given a null pointer to put its result in",
         "pass the address of your variable, with `&`, as in cudaMalloc(&pointer, bytes) @memory");
 }
 

@@ -11,43 +11,43 @@ thread_local Configuration* configuration = nullptr;
 thread_local Site marked_launch = nullptr;
 long long cycles = 0;
 
-cudaError_t check_shape(const Call& call, const Launch& launch, size_t bound) {
-    const auto refuse = [&](const std::string& problem, const char* advice) {
-        return call.refuse(cudaErrorInvalidValue, "bad-launch", problem, advice);
-    };
+void check_shape(const Launch& launch, size_t bound) {
     const dim3 grid = launch.grid, block = launch.block;
     if (launch.blocks() == 0)
-        return refuse("has no blocks",
-                      "round the block count up, as (n + threads - 1) / threads, and skip the "
-                      "launch when n is 0 @blocks");
+        refuse("bad-launch", "has no blocks",
+               "round the block count up, as (n + threads - 1) / threads, and skip the launch when "
+               "n is 0 @blocks");
     if (launch.threads() == 0)
-        return refuse("has no threads in a block",
-                      "the second value in <<<blocks, threads>>> must be from 1 to 1024 @launch");
+        refuse("bad-launch", "has no threads in a block",
+               "the second value in <<<blocks, threads>>> must be from 1 to 1024 @launch");
     if (block.x > 1024 || block.y > 1024 || launch.threads() > 1024) {
-        return refuse(
+        refuse(
+            "bad-launch",
             text("has %s threads in a block, and the limit is 1024", describe_shape(block).c_str()),
             "use several smaller blocks; the order is <<<blocks, threads>>> @blocks");
     }
     if (block.z > 64)
-        return refuse(text("has blocks %u threads deep, and the limit is 64", block.z),
-                      "put the long side of a block in x");
+        refuse("bad-launch", text("has blocks %u threads deep, and the limit is 64", block.z),
+               "put the long side of a block in x");
     if (grid.x > INT_MAX || grid.y > 65535 || grid.z > 65535) {
-        return refuse(text("has %s blocks, and the limit is 2147483647 x 65535 x 65535",
-                           describe_shape(grid).c_str()),
-                      "check for a negative count, or let each thread do several elements @stride");
+        refuse("bad-launch",
+               text("has %s blocks, and the limit is 2147483647 x 65535 x 65535",
+                    describe_shape(grid).c_str()),
+               "check for a negative count, or let each thread do several elements @stride");
     }
     if (launch.shared_bytes > most_shared_bytes) {
-        return refuse(text("asks for %zu bytes of shared memory, and the limit is %zu",
-                           launch.shared_bytes, most_shared_bytes),
-                      "the third value in <<<...>>> is shared memory for one block; a stream is "
-                      "the fourth @streams");
+        refuse("bad-launch",
+               text("asks for %zu bytes of shared memory, and the limit is %zu",
+                    launch.shared_bytes, most_shared_bytes),
+               "the third value in <<<...>>> is shared memory for one block; a stream is the "
+               "fourth @streams");
     }
     if (bound != 0 && launch.threads() > bound) {
-        return refuse(text("has %lu threads in a block, and its __launch_bounds__ allow %zu",
-                           launch.threads(), bound),
-                      "use smaller blocks, or raise the bound");
+        refuse("bad-launch",
+               text("has %lu threads in a block, and its __launch_bounds__ allow %zu",
+                    launch.threads(), bound),
+               "use smaller blocks, or raise the bound");
     }
-    return cudaSuccess;
 }
 
 // Lets the kernel's parameters name the arrays. False if one is a host's view of a device variable.
@@ -60,13 +60,12 @@ bool adopt_parameters(const Launch& launch) {
             if (region->base == parameter.pointer || region->name == nullptr)
                 region->name = parameter.name;
         } else if (!region->host_can_touch() && !region->address_given) {
-            error({"host-pointer-in-kernel",
-                   launch.site,
-                   text("the kernel was given the host's address of the device variable `%s`",
-                        region->name),
-                   {{launch.site,
-                     "use the variable by its name inside the kernel, or get its address with "
-                     "cudaGetSymbolAddress"}}});
+            error(Report("host-pointer-in-kernel",
+                         text("the kernel was given the host's address of the device variable `%s`",
+                              region->name),
+                         launch.site)
+                      .advise("use the variable by its name inside the kernel, or get its address "
+                              "with cudaGetSymbolAddress"));
             return false;
         }
     }
@@ -99,49 +98,34 @@ Configuration::Configuration(dim3 grid, dim3 block, size_t shared_bytes, cudaStr
 Configuration::~Configuration() {
     configuration = outer;
     if (used || std::uncaught_exceptions() != 0) return;
-    runtime_call("the launch", [](const Call& call) {
-        return call.refuse(cudaErrorInvalidDeviceFunction, "bad-launch",
-                           "names a function that is not a kernel",
-                           "mark the function __global__ @launch");
-    });
+    const auto fail = [] {
+        refuse("bad-launch", "names a function that is not a kernel",
+               "mark the function __global__ @launch", {}, cudaErrorInvalidDeviceFunction);
+    };
+    runtime_call(fail, "the launch");
 }
 
 void launch(const Kernel& kernel) {
     const Locked locked;
-    const std::string name = text("the launch of `%s`", kernel.name);
-    Configuration* given =
-        configuration != nullptr && !configuration->used ? configuration : nullptr;
-    if (given != nullptr) given->used = true;
-    runtime_call(
-        name.c_str(),
-        [&](const Call& call) {
-            if (given == nullptr)
-                return call.refuse(cudaErrorInvalidConfiguration, "bad-launch",
-                                   "has no <<<blocks, threads>>>",
-                                   "a kernel is launched, not called @launch");
-            const char* bytes = static_cast<const char*>(kernel.arguments);
-            Launch launch{kernel.name,
-                          given->site,
-                          given->grid,
-                          given->block,
-                          given->shared_bytes,
-                          pretence.idle_kernels ? [](void*) {} : kernel.run,
-                          {bytes, bytes + kernel.argument_bytes},
-                          {kernel.parameters, kernel.parameters + kernel.parameter_count}};
-            if (const cudaError_t status = check_shape(call, launch, kernel.most_threads))
-                return status;
-            Stream* stream = find_stream(given->stream);
-            if (stream == nullptr) return call.refuse_stream();
-
-            enqueue_work(*stream,
-                         {{.name = kernel.name, .grid = launch.grid, .block = launch.block},
-                          text("the kernel `%s`", kernel.name),
-                          run_launch,
-                          given->site,
-                          std::make_shared<Launch>(launch)});
-            return cudaSuccess;
-        },
-        given != nullptr ? given->site : caller_site());
+    Configuration* given = configuration;
+    if (given != nullptr && std::exchange(given->used, true)) given = nullptr;
+    const auto enqueue = [&] {
+        const Site site = Call::current->site = given != nullptr ? given->site : caller_site();
+        if (given == nullptr)
+            refuse("bad-launch", "has no <<<blocks, threads>>>",
+                   "a kernel is launched, not called @launch", {}, cudaErrorInvalidConfiguration);
+        const auto launch = std::make_shared<Launch>(
+            Launch{kernel.name, site, given->grid, given->block, given->shared_bytes, kernel.run});
+        const char* bytes = static_cast<const char*>(kernel.arguments);
+        launch->arguments.assign(bytes, bytes + kernel.argument_bytes);
+        launch->parameters.assign(kernel.parameters, kernel.parameters + kernel.parameter_count);
+        if (pretence.idle_kernels) launch->run = [](void*) {};
+        check_shape(*launch, kernel.most_threads);
+        const Step step{.name = kernel.name, .grid = launch->grid, .block = launch->block};
+        enqueue_work(stream_of(given->stream),
+                     {step, text("the kernel `%s`", kernel.name), run_launch, site, launch});
+    };
+    runtime_call(enqueue, text("the launch of `%s`", kernel.name).c_str());
 }
 
 }  // namespace cuda_emulator
@@ -153,6 +137,6 @@ void __nanosleep(unsigned nanoseconds) { cuda_emulator::cycles += nanoseconds; }
 void __trap() {
     using namespace cuda_emulator;
     mode = Mode::Runtime;
-    faults.add({"crash", here(), describe_thread() + " called __trap", {}});
+    faults.add(Report("crash", describe_thread() + " called __trap"));
     abandon_launch(cudaErrorLaunchFailure);
 }

@@ -5,21 +5,20 @@ using namespace cuda_emulator;
 
 namespace {
 
-void host_did_with(Action action, const Call& call, const Region& region) {
-    host_did({.action = action,
-              .name = call.name(),
-              .to = region.base,
-              .to_space = region.space,
-              .bytes = region.size});
+Step step_on(Action action, const Region& region) {
+    return {.action = action,
+            .name = call_name(),
+            .to = region.base,
+            .to_space = region.space,
+            .bytes = region.size};
 }
 
-cudaError_t allocate_into(const Call& call, void** pointer, size_t bytes, Space space) {
-    if (pointer == nullptr) return call.refuse_null();
+void allocate_into(void** pointer, size_t bytes, Space space) {
     const Access store{static_cast<void*>(pointer), sizeof(void*), Access::Write};
     if (Region* holder = find_region(store.address); holder != nullptr && !holder->host_can_touch())
         announce(&Observer::host_strayed, *holder, store, here());
-    *pointer = nullptr;
-    if (bytes == 0) return cudaSuccess;
+    result(pointer) = nullptr;
+    if (bytes == 0) return;
     const Region* region = allocate(bytes, space, Origin::Runtime);
     if (region == nullptr) {
         // Asking for too much and handling the answer is no mistake.
@@ -27,65 +26,50 @@ cudaError_t allocate_into(const Call& call, void** pointer, size_t bytes, Space 
         if (space != Space::Pinned && bytes > limit - device_bytes_in_use()) {
             remark({here(), text("%s of %zu bytes failed: the emulated device has %zu MiB, of "
                                  "which %zu are in use; CUDA_EMULATOR_MEMORY_MIB sets its size",
-                                 call.name(), bytes, limit >> 20, device_bytes_in_use() >> 20)});
+                                 call_name(), bytes, limit >> 20, device_bytes_in_use() >> 20)});
         }
-        return cudaErrorMemoryAllocation;
+        throw cudaErrorMemoryAllocation;
     }
     if (queued_work == 0) seal_all();
     *pointer = region->base;
-    host_did_with(Action::Allocate, call, *region);
-    return cudaSuccess;
+    host_did(step_on(Action::Allocate, *region));
 }
 
-cudaError_t check_free(const Call& call, const Region* region, const void* pointer, bool pinned) {
-    const auto refuse = [&](const std::string& what, const char* advice,
-                            std::vector<Note> notes = {}) {
-        return call.refuse(cudaErrorInvalidValue, "bad-free", "was given " + what, advice,
-                           std::move(notes));
-    };
+Region& region_to_free(const void* pointer, bool pinned) {
+    Region* region = find_region(pointer);
     if (region == nullptr || region->origin == Origin::Registered) {
-        return refuse("a pointer that CUDA did not allocate",
-                      "host memory from malloc goes to free, and from new to delete @memory");
+        refuse("bad-free", "was given a pointer that CUDA did not allocate",
+               "host memory from malloc goes to free, and from new to delete @memory");
     }
     const Note allocated = allocation_note(*region);
-    if (region->freed)
-        return refuse(
-            describe(*region) + " that was already freed", "",
-            {allocated,
-             {region->freed_at, "it was first freed here; free each allocation once @memory"}});
-    if (region->origin != Origin::Runtime)
-        return refuse("memory that no runtime call allocated", "", {allocated});
-    if (region->base != pointer)
-        return refuse("a pointer into the middle of " + describe(*region),
-                      "free the pointer that the allocation returned @memory", {allocated});
-    if (pinned != (region->space == Space::Pinned)) {
-        return refuse(describe(*region) + (pinned ? " in device memory" : ""),
-                      pinned ? "release device memory with cudaFree @memory"
-                             : "release pinned memory with cudaFreeHost @pinned",
-                      {allocated});
+    if (region->freed) {
+        refuse("bad-free", "was given " + describe(*region) + " that was already freed", "",
+               {allocated,
+                {region->freed_at, "it was first freed here; free each allocation once @memory"}});
     }
-    return cudaSuccess;
+    if (region->origin != Origin::Runtime)
+        refuse("bad-free", "was given memory that no runtime call allocated", "", {allocated});
+    if (region->base != pointer) {
+        refuse("bad-free", "was given a pointer into the middle of " + describe(*region),
+               "free the pointer that the allocation returned @memory", {allocated});
+    }
+    if (pinned == (region->space == Space::Pinned)) return *region;
+    refuse("bad-free", "was given " + describe(*region) + (pinned ? " in device memory" : ""),
+           pinned ? "release device memory with cudaFree @memory"
+                  : "release pinned memory with cudaFreeHost @pinned",
+           {allocated});
 }
 
-cudaError_t release_after_waiting(const Call& call, Region& region) {
-    host_wait(everything_queued(), call.name());
-    host_did_with(Action::Free, call, region);
+void release_after_waiting(Region& region) {
+    host_wait(everything_queued(), call_name());
+    host_did(step_on(Action::Free, region));
     if (!region.freed) release(region, here());
-    return cudaSuccess;
 }
 
-cudaError_t free_memory(const Call& call, void* pointer, bool pinned) {
-    if (pointer == nullptr) return cudaSuccess;
-    Region* region = find_region(pointer);
-    const cudaError_t status = check_free(call, region, pointer, pinned);
-    return status != cudaSuccess ? status : release_after_waiting(call, *region);
-}
-
-cudaError_t check_managed(const Call& call, const void* pointer, size_t bytes) {
+void check_managed(const void* pointer, size_t bytes) {
     const Region* region = find_region(pointer);
-    if (region != nullptr && region->space == Space::Managed && region->holds(pointer, bytes))
-        return cudaSuccess;
-    return call.refuse_value("was given a range that is not inside managed memory");
+    if (region == nullptr || region->space != Space::Managed || !region->holds(pointer, bytes))
+        refuse("bad-argument", "was given a range that is not inside managed memory");
 }
 
 }  // namespace
@@ -96,158 +80,137 @@ void cuda_emulator::name_elements(const void* allocation, Element element) {
 }
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return allocate_into(call, pointer, bytes, Space::Device);
-    });
+    return runtime_call([&] { allocate_into(pointer, bytes, Space::Device); });
 }
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return find_stream(stream) == nullptr ? call.refuse_stream()
-                                              : allocate_into(call, pointer, bytes, Space::Device);
+    return runtime_call([&] {
+        stream_of(stream);
+        allocate_into(pointer, bytes, Space::Device);
     });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
-    return runtime_call(__func__, [&](const Call& call) {
-        if (pitch == nullptr) return call.refuse_null();
-        *pitch = (width + 511) / 512 * 512;
+    return runtime_call([&] {
+        result(pitch) = (width + 511) / 512 * 512;
         size_t bytes = 0;
-        if (__builtin_mul_overflow(*pitch, height, &bytes)) return cudaErrorMemoryAllocation;
-        return allocate_into(call, pointer, bytes, Space::Device);
+        if (__builtin_mul_overflow(*pitch, height, &bytes)) throw cudaErrorMemoryAllocation;
+        allocate_into(pointer, bytes, Space::Device);
     });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return allocate_into(call, pointer, bytes, Space::Pinned);
-    });
+    return runtime_call([&] { allocate_into(pointer, bytes, Space::Pinned); });
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return flags > 7 ? call.refuse_value("was given unknown flags")
-                         : allocate_into(call, pointer, bytes, Space::Pinned);
+    return runtime_call([&] {
+        check_flags(flags, 7);
+        allocate_into(pointer, bytes, Space::Pinned);
     });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
-    return runtime_call(__func__, [&](const Call& call) {
+    return runtime_call([&] {
         if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost)
-            return call.refuse_value("was given unknown flags");
-        return allocate_into(call, pointer, bytes, Space::Managed);
+            refuse("bad-argument", "was given unknown flags");
+        allocate_into(pointer, bytes, Space::Managed);
     });
 }
 
 cudaError_t cudaFree(void* pointer) {
-    return runtime_call(__func__,
-                        [&](const Call& call) { return free_memory(call, pointer, false); });
+    return runtime_call([&] {
+        if (pointer != nullptr) release_after_waiting(region_to_free(pointer, false));
+    });
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
-    return runtime_call(__func__,
-                        [&](const Call& call) { return free_memory(call, pointer, true); });
+    return runtime_call([&] {
+        if (pointer != nullptr) release_after_waiting(region_to_free(pointer, true));
+    });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
-    return runtime_call(__func__, [&](const Call& call) {
-        Stream* stream = find_stream(handle);
-        if (stream == nullptr) return call.refuse_stream();
-        if (pointer == nullptr) return cudaSuccess;
-        Region* region = find_region(pointer);
-        if (const cudaError_t status = check_free(call, region, pointer, false)) return status;
-        const auto run = [region](const Work& work) {
-            if (region->freed)
-                return error({"bad-free",
-                              work.site,
-                              describe(*region) + " was freed twice",
-                              {{region->freed_at, "it was first freed here"}}});
-            release(*region, work.site);
+    return runtime_call([&] {
+        Stream& stream = stream_of(handle);
+        if (pointer == nullptr) return;
+        Region& region = region_to_free(pointer, false);
+        const auto run = [&region](const Work& work) {
+            if (!region.freed) return release(region, work.site);
+            error(Report("bad-free", describe(region) + " was freed twice", work.site)
+                      .note(region.freed_at, "it was first freed here"));
         };
-        enqueue_work(
-            *stream,
-            {{.action = Action::Free, .name = call.name(), .to = pointer, .bytes = region->size},
-             "the free",
-             run});
-        return cudaSuccess;
+        enqueue_work(stream, {step_on(Action::Free, region), "the free", run});
     });
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
-    return runtime_call(__func__, [&](const Call& call) {
-        if (pointer == nullptr || bytes == 0 || flags > 15)
-            return call.refuse_value("was given a null pointer, no bytes or unknown flags");
-        if (in_arena(pointer)) return call.refuse_value("was given memory that CUDA allocated");
+    return runtime_call([&] {
+        check_flags(flags, 15);
+        if (pointer == nullptr || bytes == 0)
+            refuse("bad-argument", "was given a null pointer or no bytes");
+        if (in_arena(pointer)) refuse("bad-argument", "was given memory that CUDA allocated");
         for (const Region* region : live_regions()) {
-            if (region->holds(pointer, 1) ||
-                address_of(region->base) - address_of(pointer) < bytes) {
-                return call.refuse(cudaErrorHostMemoryAlreadyRegistered, "bad-argument",
-                                   "was given memory that is already pinned", "",
-                                   {{region->allocated_at, "it was pinned here"}});
-            }
+            if (!region->holds(pointer, 1) &&
+                address_of(region->base) - address_of(pointer) >= bytes)
+                continue;
+            refuse("bad-argument", "was given memory that is already pinned", "",
+                   {{region->allocated_at, "it was pinned here"}},
+                   cudaErrorHostMemoryAlreadyRegistered);
         }
-        host_did_with(Action::Allocate, call, register_host(pointer, bytes));
-        return cudaSuccess;
+        host_did(step_on(Action::Allocate, register_host(pointer, bytes)));
     });
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-    return runtime_call(__func__, [&](const Call& call) {
+    return runtime_call([&] {
         Region* region = find_region(pointer);
         if (region != nullptr && region->origin == Origin::Registered && region->base == pointer)
-            return release_after_waiting(call, *region);
-        return call.refuse(region == nullptr && pointer != nullptr
-                               ? cudaErrorHostMemoryNotRegistered
-                               : cudaErrorInvalidValue,
-                           "bad-free", "was given a pointer that cudaHostRegister has not pinned");
+            return release_after_waiting(*region);
+        const bool unknown = region == nullptr && pointer != nullptr;
+        refuse("bad-free", "was given a pointer that cudaHostRegister has not pinned", "", {},
+               unknown ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue);
     });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) {
-    return runtime_call(__func__, [&](const Call& call) {
+    return runtime_call([&] {
         const Region* region = find_region(host);
-        if (flags != 0) return call.refuse_value("was given flags other than 0");
-        if (region == nullptr || region->freed || !region->host_can_touch()) {
-            return call.refuse(cudaErrorInvalidValue, "bad-argument",
-                               "was given memory that is not pinned",
-                               "allocate it with cudaMallocHost @pinned");
-        }
-        return call.answer(device, host);
+        check_flags(flags, 0);
+        if (region == nullptr || region->freed || !region->host_can_touch())
+            refuse("bad-argument", "was given memory that is not pinned",
+                   "allocate it with cudaMallocHost @pinned");
+        result(device) = host;
     });
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-    return runtime_call(__func__, [&](const Call& call) {
+    return runtime_call([&] {
         const Region* region = find_region(pointer);
         void* same = const_cast<void*>(pointer);
-        if (region == nullptr || !region->holds(pointer, 1))
-            return call.answer(
-                attributes, cudaPointerAttributes{cudaMemoryTypeUnregistered, -2, nullptr, same});
+        result(attributes) = {cudaMemoryTypeUnregistered, -2, nullptr, same};
+        if (region == nullptr || !region->holds(pointer, 1)) return;
         const cudaMemoryType type = region->space == Space::Pinned    ? cudaMemoryTypeHost
                                     : region->space == Space::Managed ? cudaMemoryTypeManaged
                                                                       : cudaMemoryTypeDevice;
-        return call.answer(
-            attributes,
-            cudaPointerAttributes{type, 0, same, region->host_can_touch() ? same : nullptr});
+        *attributes = {type, 0, same, region->host_can_touch() ? same : nullptr};
     });
 }
 
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
-    return runtime_call(__func__, [&](const Call&) {
+    return runtime_call([&] {
         if (available != nullptr) *available = settings().memory_bytes - device_bytes_in_use();
         if (total != nullptr) *total = settings().memory_bytes;
-        return cudaSuccess;
     });
 }
 
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int, cudaStream_t stream) {
-    return runtime_call(__func__, [&](const Call& call) {
-        return find_stream(stream) == nullptr ? call.refuse_stream()
-                                              : check_managed(call, pointer, bytes);
+    return runtime_call([&] {
+        stream_of(stream);
+        check_managed(pointer, bytes);
     });
 }
 
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise, int) {
-    return runtime_call(__func__,
-                        [&](const Call& call) { return check_managed(call, pointer, bytes); });
+    return runtime_call([&] { check_managed(pointer, bytes); });
 }

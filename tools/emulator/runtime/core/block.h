@@ -16,8 +16,8 @@ struct Launch {
     dim3 grid, block;
     size_t shared_bytes;
     void (*run)(void* arguments);
-    std::vector<char> arguments;
-    std::vector<Parameter> parameters;
+    std::vector<char> arguments = {};
+    std::vector<Parameter> parameters = {};
     size_t printed_bytes = 0;
 
     std::uint64_t blocks() const { return std::uint64_t{grid.x} * grid.y * grid.z; }

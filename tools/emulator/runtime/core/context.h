@@ -1,4 +1,4 @@
-// Whose code a host thread is running, and the one lock that guards the emulator.
+// Whose code a host thread is running, the one lock that guards the emulator, and the ways out.
 #pragma once
 
 #include <cstddef>
@@ -32,8 +32,6 @@ private:
 class Locked : InMode {
 public:
     Locked();
-    Locked(const Locked&) = delete;
-    Locked& operator=(const Locked&) = delete;
     ~Locked();
 };
 
@@ -45,6 +43,11 @@ struct Settings {
     const char *trace_file, *diagnoses_file;
 };
 const Settings& settings();
+
+extern bool program_ended;
+// Ends the program now, with exit status 1, after the diagnoses that are due.
+[[noreturn]] void stop_program();
+[[noreturn]] void out_of_host_memory();
 
 [[gnu::format(printf, 1, 2)]] std::string text(const char* format, ...);
 // "1 block", "4 blocks".

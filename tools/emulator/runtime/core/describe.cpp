@@ -13,13 +13,13 @@ std::string coordinates(std::uint64_t index, dim3 size) {
     return size.z == 1 ? text("(%lu, %lu)", x, y) : text("(%lu, %lu, %lu)", x, y, z);
 }
 
-}  // namespace
-
 std::string type_name(Element element) {
     const std::string signature = element.signature;
     const size_t begin = signature.find("T = ") + 4;
     return signature.substr(begin, signature.rfind(']') - begin);
 }
+
+}  // namespace
 
 std::string describe(const Region& region, size_t fallback_element_size) {
     const size_t size =
@@ -50,6 +50,10 @@ Note allocation_note(const Region& region) {
     if (region.origin == Origin::Variable) return {region.allocated_at, name + " is declared here"};
     return {region.allocated_at,
             "the array was allocated here" + (name.empty() ? "" : "; the kernel calls it " + name)};
+}
+
+Note freeing_note(const Region& region) {
+    return {region.freed_at, "it was freed here; free memory only after its last use @memory"};
 }
 
 std::string describe_shape(dim3 size) {

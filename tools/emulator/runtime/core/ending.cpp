@@ -1,5 +1,4 @@
-#include "core/ending.h"
-
+// The end of the program: the last checks, and the exit status.
 #include <unistd.h>
 
 #include <cstdio>

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/ending.h"
 #include "core/observer.h"
 
 namespace cuda_emulator {

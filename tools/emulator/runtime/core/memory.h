@@ -100,11 +100,11 @@ void unseal(Region& region);
 void seal_all();
 
 // Words for diagnoses.
-std::string type_name(Element element);
 std::string describe(const Region& region, size_t fallback_element_size = 1);
 std::string describe_element(const Region& region, const void* pointer, size_t bytes);
 // "thread 3 of block 0 wrote element 3 of an array of 2 floats".
 std::string describe_access(const Region& region, const Access& access);
 Note allocation_note(const Region& region);
+Note freeing_note(const Region& region);
 
 }  // namespace cuda_emulator

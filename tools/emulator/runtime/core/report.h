@@ -15,6 +15,17 @@ struct Note {
 };
 
 struct Report {
+    // With no site, it is about the code that is running.
+    Report(const char* kind, std::string text, Site site = nullptr)
+        : kind(kind), site(site != nullptr ? site : here()), text(std::move(text)) {}
+
+    Report& note(Note note) {
+        notes.push_back(std::move(note));
+        return *this;
+    }
+    Report& note(Site at, std::string words) { return note({at, std::move(words)}); }
+    Report& advise(std::string advice) { return note(site, std::move(advice)); }
+
     const char* kind;
     Site site;
     std::string text;

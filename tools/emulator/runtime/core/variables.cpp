@@ -3,7 +3,6 @@
 #include <map>
 
 #include "core/block.h"
-#include "core/ending.h"
 
 namespace cuda_emulator {
 namespace {

@@ -15,13 +15,12 @@ struct Alignment : Observer {
             if (type.starts_with(word)) type.erase(0, word.size());
         }
         const Site site = here();
-        Report report{
+        Report report = Report(
             "misaligned",
-            site,
             describe_thread() +
                 text(" accessed type %s at an address %s past a multiple of %zu", type.c_str(),
                      plural(address_of(address) % alignment, "byte").c_str(), alignment),
-            {}};
+            site);
         if (const Region* region = find_region(address))
             report.notes.push_back(allocation_note(*region));
         report.notes.push_back(

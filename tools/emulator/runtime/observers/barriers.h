@@ -14,14 +14,13 @@ struct Barriers : Observer {
             if (first == nullptr) first = &thread;
             if (thread.barrier == first->barrier) continue;
             const Site site = site_of(first->barrier);
-            faults.add({"bad-barrier",
-                        site,
-                        describe_thread(first->id) + " waits at this __syncthreads, but " +
-                            describe_thread(thread.id) + " waits at another",
-                        {{site_of(thread.barrier), "the other one is here"},
-                         {site,
-                          "all threads of a block must reach the same __syncthreads, so move it "
-                          "out of the `if`"}}});
+            faults.add(Report("bad-barrier",
+                              describe_thread(first->id) + " waits at this __syncthreads, but " +
+                                  describe_thread(thread.id) + " waits at another",
+                              site)
+                           .note(site_of(thread.barrier), "the other one is here")
+                           .advise("all threads of a block must reach the same __syncthreads, so "
+                                   "move it out of the `if`"));
             abandon_launch(cudaErrorLaunchFailure);
         }
     }

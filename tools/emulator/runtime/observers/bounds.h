@@ -1,7 +1,6 @@
 // out-of-bounds and use-after-free: an access beside an array, or in one that was freed.
 #pragma once
 
-#include "core/ending.h"
 #include "core/faults.h"
 #include "core/observer.h"
 
@@ -15,10 +14,9 @@ public:
             faults.add(use_after_free(*region, access, here()), access);
         } else if (!faults.repeats("out-of-bounds", access.caller)) {
             const Site site = here();
-            faults.add({"out-of-bounds",
-                        site,
-                        describe_access(*region, access),
-                        {allocation_note(*region), bounds_advice(*region, access, site)}},
+            faults.add(Report("out-of-bounds", describe_access(*region, access), site)
+                           .note(allocation_note(*region))
+                           .note(bounds_advice(*region, access, site)),
                        access);
         }
         // A GPU does not notice a near miss either.
@@ -30,21 +28,17 @@ public:
         if (!region.host_can_touch()) return;
         if (region.freed) finish_queued_work();
         error(region.freed ? use_after_free(region, access, site)
-                           : Report{"out-of-bounds",
-                                    site,
-                                    describe_access(region, access),
-                                    {allocation_note(region)}});
+                           : Report("out-of-bounds", describe_access(region, access), site)
+                                 .note(allocation_note(region)));
         if (!in_padding(region, access.address, access.bytes)) stop_program();
     }
 
 private:
     static Report use_after_free(const Region& region, const Access& access, Site site) {
-        return {
-            "use-after-free",
-            site,
-            describe_access(region, access) + " that had been freed",
-            {allocation_note(region),
-             {region.freed_at, "it was freed here; free memory only after its last use @memory"}}};
+        return Report("use-after-free", describe_access(region, access) + " that had been freed",
+                      site)
+            .note(allocation_note(region))
+            .note(freeing_note(region));
     }
 
     static Note bounds_advice(const Region& region, const Access& access, Site site) {

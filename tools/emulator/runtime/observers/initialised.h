@@ -72,13 +72,14 @@ public:
                   "__syncthreads(), before reading it"
                 : "new device memory does not start as zero; fill all of it first, with cudaMemcpy "
                   "or cudaMemset, whose sizes are in bytes @memory";
-        reads_.add(
-            {"uninitialized-read",
-             site,
-             describe_thread() + " read " + describe_element(region, access.address, access.bytes) +
-                 ", which nothing had written",
-             {allocation_note(region), {site, advice}}},
-            access, &region);
+        reads_.add(Report("uninitialized-read",
+                          describe_thread() + " read " +
+                              describe_element(region, access.address, access.bytes) +
+                              ", which nothing had written",
+                          site)
+                       .note(allocation_note(region))
+                       .advise(advice),
+                   access, &region);
     }
 
     void transferred(const Work& work, Span to, Span from) override {
@@ -132,14 +133,14 @@ private:
             unwritten += (stop - at) / element;
         }
         if (unwritten == 0) return;
-        Report report{"uninitialized-read",
-                      site,
-                      "the copy read " + describe_element(region, region.base + first, 1) +
-                          ", which nothing had written",
-                      {allocation_note(region),
-                       {site,
-                        "check that the kernel was launched, and that its threads reach every "
-                        "element @blocks"}}};
+        Report report = Report("uninitialized-read",
+                               "the copy read " + describe_element(region, region.base + first, 1) +
+                                   ", which nothing had written",
+                               site)
+                            .note(allocation_note(region))
+                            .advise(
+                                "check that the kernel was launched, and that its threads reach "
+                                "every element @blocks");
         if (region.element.size != 0 && unwritten > 1)
             report.text += text(", and %zu more like it", unwritten - 1);
         held_.push_back({std::move(report), {}, &region});

@@ -1,7 +1,6 @@
 // leak: memory that the program never freed.
 #pragma once
 
-#include "core/ending.h"
 #include "core/observer.h"
 
 namespace cuda_emulator {
@@ -22,10 +21,9 @@ struct Leaks : Observer {
             const char* advice = region->space == Space::Pinned
                                      ? "release it with cudaFreeHost after its last use @pinned"
                                      : "release it with cudaFree after its last use @memory";
-            leaks.push_back({"leak",
-                             site,
-                             describe(*region) + " was allocated here and never freed",
-                             {{site, advice}}});
+            leaks.push_back(
+                Report("leak", describe(*region) + " was allocated here and never freed", site)
+                    .advise(advice));
         }
         for (const Report& leak : leaks) warning(leak);
     }

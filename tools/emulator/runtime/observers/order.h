@@ -98,7 +98,8 @@ private:
             const auto after = past_.upper_bound(key);
             const auto last = after != past_.begin() ? std::prev(after) : past_.end();
             if (last != past_.end() && last->first == key && use.when.stream >= 0 &&
-                last->second.when.stream == use.when.stream && last->second.ranges.same(use.ranges))
+                last->second.when.stream == use.when.stream &&
+                last->second.ranges.ends == use.ranges.ends)
                 past_.erase(last);
             past_.emplace_hint(after, key, std::move(use));
         }
@@ -131,28 +132,27 @@ private:
         const std::string element = describe_element(region, region.base + offset, 1);
         // The mistake is at whichever the host issued last. Work can run out of that order.
         if (earlier.when.stream < 0) {
-            return error({"missing-sync",
-                          earlier.site,
-                          text("the host %s %s while %s may still be %s it",
-                               earlier.kind == Access::Read ? "read" : "wrote", element.c_str(),
-                               work.who.c_str(), work.kind == Access::Read ? "reading" : "writing"),
-                          {{work.site,
-                            "that work was queued here, and the call returned before it was done"},
-                           {earlier.site,
-                            "wait first, with cudaStreamSynchronize, cudaEventSynchronize or "
-                            "cudaDeviceSynchronize @waiting"}}});
+            return error(
+                Report("missing-sync",
+                       text("the host %s %s while %s may still be %s it",
+                            earlier.kind == Access::Read ? "read" : "wrote", element.c_str(),
+                            work.who.c_str(), work.kind == Access::Read ? "reading" : "writing"),
+                       earlier.site)
+                    .note(work.site,
+                          "that work was queued here, and the call returned before it was done")
+                    .advise("wait first, with cudaStreamSynchronize, cudaEventSynchronize or "
+                            "cudaDeviceSynchronize @waiting"));
         }
         const bool work_is_later = work.when.issued > earlier.when.issued;
         const Footprint& first = work_is_later ? earlier : work;
         const Footprint& second = work_is_later ? work : earlier;
-        error({"missing-sync",
-               second.site,
-               text("%s %s %s; %s %s it, and either may come first", second.who.c_str(),
-                    uses(second), element.c_str(), first.who.c_str(), uses(first)),
-               {{first.site, "the other work was queued here"},
-                {second.site,
-                 "streams do not wait for each other; put both in one stream @streams, or join "
-                 "them with cudaEventRecord and cudaStreamWaitEvent"}}});
+        error(Report("missing-sync",
+                     text("%s %s %s; %s %s it, and either may come first", second.who.c_str(),
+                          uses(second), element.c_str(), first.who.c_str(), uses(first)),
+                     second.site)
+                  .note(first.site, "the other work was queued here")
+                  .advise("streams do not wait for each other; put both in one stream @streams, or "
+                          "join them with cudaEventRecord and cudaStreamWaitEvent"));
     }
 
     std::multimap<Key, Footprint> past_;

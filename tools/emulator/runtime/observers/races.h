@@ -148,15 +148,13 @@ private:
             return "to add up one total from many threads, use atomicAdd";
         if (!both_write)
             return "threads run in no fixed order, so write the results to a second array, or use "
-                   "a "
-                   "second launch";
+                   "a second launch";
         const std::string totals = "; a total or count that threads share needs atomicAdd";
         return (running_launch().threads() == 1
                     ? "each block has one thread, so threadIdx.x is always 0; the order is "
                       "<<<blocks, threads>>> @launch"
                     : "give each element one writer: start at blockIdx.x * blockDim.x + "
-                      "threadIdx.x "
-                      "@blocks, and in a loop step by gridDim.x * blockDim.x @stride") +
+                      "threadIdx.x @blocks, and in a loop step by gridDim.x * blockDim.x @stride") +
                (access.writes() ? "" : totals);
     }
 
@@ -166,12 +164,13 @@ private:
         const auto after = std::upper_bound(block_starts_.begin(), block_starts_.end(), stamp);
         const bool wrote = kind_of(stamp) != Access::Read;
         const Site site = here(), other = code_of(stamp, access.caller);
-        Report report{"data-race",
-                      site,
-                      describe_access(region, access) + "; " +
-                          describe_thread(thread_of(stamp), after - block_starts_.begin() - 1) +
-                          (wrote ? " wrote" : " read") + " it, and either may come first",
-                      {allocation_note(region)}};
+        Report report =
+            Report("data-race",
+                   describe_access(region, access) + "; " +
+                       describe_thread(thread_of(stamp), after - block_starts_.begin() - 1) +
+                       (wrote ? " wrote" : " read") + " it, and either may come first",
+                   site)
+                .note(allocation_note(region));
         const bool same_line = place(other) == place(site);
         if (!same_line)
             report.notes.push_back({other, text("the other %s is here", wrote ? "write" : "read")});

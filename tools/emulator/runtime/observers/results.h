@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "core/ending.h"
 #include "core/observer.h"
 
 namespace cuda_emulator {
@@ -58,13 +57,14 @@ public:
         // A kernel that prints, or that only reads and asserts, is where results end up.
         if (launch.printed_bytes != 0 || (read_results && !wrote)) results_read_ = true;
         if (launch.printed_bytes == 0 || !program_ended) return;
-        warning({"unused-result",
-                 launch.site,
-                 text("the program ended without waiting for the kernel `%s`, so what it printed "
-                      "is lost",
-                      launch.name),
-                 {{launch.site,
-                   "a launch returns at once; call cudaDeviceSynchronize() after it @waiting"}}});
+        warning(
+            Report("unused-result",
+                   text("the program ended without waiting for the kernel `%s`, so what it printed "
+                        "is lost",
+                        launch.name),
+                   launch.site)
+                .advise(
+                    "a launch returns at once; call cudaDeviceSynchronize() after it @waiting"));
     }
 
     void transferred(const Work& work, Span to, Span from) override {
@@ -83,13 +83,12 @@ public:
     // After an error, what the program left undone is no news.
     void finished(int) override {
         if (last_writer_ == nullptr || results_read_ || any_error() || !program_ended) return;
-        warning({"unused-result",
-                 last_writer_->site,
-                 text("the kernel `%s` wrote results, and the program never read them",
-                      last_writer_->name),
-                 {{last_writer_->site,
-                   "results stay on the device until a cudaMemcpy with cudaMemcpyDeviceToHost "
-                   "fetches them @memory"}}});
+        warning(Report("unused-result",
+                       text("the kernel `%s` wrote results, and the program never read them",
+                            last_writer_->name),
+                       last_writer_->site)
+                    .advise("results stay on the device until a cudaMemcpy with "
+                            "cudaMemcpyDeviceToHost fetches them @memory"));
     }
 
 private:
@@ -137,13 +136,14 @@ private:
         const size_t tail = (site != nullptr ? end : region.size) - left.prefix_end;
         if (tail < left.short_by_less_than && !any_error()) {
             const size_t element = std::max<size_t>(region.element.size, 1);
-            warning({"partial-write",
-                     left.short_launch,
-                     text("the launch wrote only the first %zu of %s; the last %zu had no thread",
-                          left.prefix_end / element, describe(region).c_str(),
-                          (tail + element - 1) / element),
-                     {{site != nullptr ? site : here(), "the unwritten part is read back here"},
-                      {left.short_launch, left.advice}}});
+            warning(
+                Report("partial-write",
+                       text("the launch wrote only the first %zu of %s; the last %zu had no thread",
+                            left.prefix_end / element, describe(region).c_str(),
+                            (tail + element - 1) / element),
+                       left.short_launch)
+                    .note(site != nullptr ? site : here(), "the unwritten part is read back here")
+                    .advise(left.advice));
             announce(&Observer::explained, region);
         }
         left.short_launch = nullptr;

@@ -5,7 +5,6 @@
 // around a CPU loop, unless the second starts the next launch's.
 #pragma once
 
-#include "core/ending.h"
 #include "core/observer.h"
 
 namespace cuda_emulator {
@@ -57,13 +56,13 @@ private:
     static void judge(Stopwatch& timer, bool launch_follows) {
         const int readings = timer.readings_after_wait;
         if (timer.suspect != nullptr && (readings == 0 || (readings == 2 && !launch_follows))) {
-            warning({"unsynchronized-timer",
-                     timer.suspect,
-                     "the clock is read while the kernel may still be running, so this times only "
-                     "the launch",
-                     {{timer.suspect_launch,
-                       "a launch returns at once; call cudaDeviceSynchronize() before reading the "
-                       "clock @waiting, or time with events @events"}}});
+            warning(Report("unsynchronized-timer",
+                           "the clock is read while the kernel may still be running, so this times "
+                           "only the launch",
+                           timer.suspect)
+                        .note(timer.suspect_launch,
+                              "a launch returns at once; call cudaDeviceSynchronize() before "
+                              "reading the clock @waiting, or time with events @events"));
         }
         timer.suspect = nullptr;
         timer.readings_after_wait = 0;

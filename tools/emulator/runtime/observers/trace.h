@@ -86,8 +86,6 @@ private:
     static void count_writes(Touch& touch, Tally& tally, const Run& access, bool may_repeat) {
         if (tally.writes.empty()) tally.writes.resize(touch.bytes / touch.element_size + 1);
         const auto first = static_cast<size_t>(access.element);
-        if (touch.elements_written == 0 || first < touch.first_written) touch.first_written = first;
-        touch.last_written = std::max(touch.last_written, first + access.width - 1);
         for (size_t i = first; i < first + access.width; ++i) {
             if (tally.writes[i] == 0) {
                 ++touch.elements_written;
@@ -139,21 +137,16 @@ private:
         size_t index = 0;
         while (index < touches.size() && touches[index].base != region.base) ++index;
         if (index == touches.size()) {
-            Touch& touch = touches.emplace_back();
-            touch.base = region.base;
-            touch.bytes = region.size;
-            touch.space = region.space;
-            touch.name = region.name != nullptr ? region.name : "";
-            touch.element_size = region.element.size != 0 ? region.element.size : access.bytes;
+            const size_t element = region.element.size != 0 ? region.element.size : access.bytes;
+            touches.push_back({region.base, region.size, region.space,
+                               region.name != nullptr ? region.name : "", element});
             tallies_.emplace_back();
         }
         Touch& touch = touches[index];
         const bool write = access.kind != Access::Read,
                    inside = region.holds(access.address, access.bytes);
         (write ? touch.bytes_written : touch.bytes_read) += access.bytes;
-        if (access.bytes >= 16)
-            (write ? touch.wide_bytes_written : touch.wide_bytes_read) += access.bytes;
-        if (!inside) ++touch.out_of_bounds;
+        if (access.bytes >= 16 && !write) touch.wide_bytes_read += access.bytes;
         if (!write && inside) return;
 
         const auto size = static_cast<std::int64_t>(touch.element_size),
@@ -174,7 +167,6 @@ private:
         if (!write) return;
         if (!tally.wrote[thread]) ++touch.writing_threads;
         tally.wrote[thread] = true;
-        touch.most_passes = std::max(touch.most_passes, run.pass + 1);
         // Atomics, and a struct's members one by one, do not write an element twice.
         if (inside)
             count_writes(touch, tally, run,

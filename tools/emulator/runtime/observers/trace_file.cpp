@@ -1,5 +1,4 @@
 // Writes the trace as JSON, for `./course show`.
-#include <algorithm>
 #include <cstdio>
 
 #include "core/context.h"
@@ -8,84 +7,60 @@
 namespace cuda_emulator {
 namespace {
 
-constexpr size_t most_steps_written = 20000;
-constexpr size_t most_runs_written = 200000;
-size_t runs_written = 0;
+constexpr size_t most_steps = 20000, most_runs = 200000;
+const char* const actions[] = {"launch",      "copy",          "memset",   "record",
+                               "stream-wait", "host-function", "allocate", "free",
+                               "host-wait",   "clock",         "elapsed"};
+const char* const spaces[] = {"pageable", "device", "pinned", "managed", "shared"};
 
-const char* name_of(Action action) {
-    const char* const names[] = {"launch",      "copy",          "memset",   "record",
-                                 "stream-wait", "host-function", "allocate", "free",
-                                 "host-wait",   "clock",         "elapsed"};
-    return names[static_cast<int>(action)];
+std::string joined(const auto& items, const auto& as_text, size_t most = ~size_t{0}) {
+    std::string all;
+    for (auto item = items.begin(); item != items.end() && most-- > 0; ++item)
+        all += (all.empty() ? "" : ",") + as_text(*item);
+    return all;
 }
 
-const char* name_of(Space space) {
-    const char* const names[] = {"pageable", "device", "pinned", "managed", "shared"};
-    return names[static_cast<int>(space)];
-}
-
-template <class Items, class Write>
-void write_list(FILE* file, const Items& items, size_t most, Write write) {
-    std::fputc('[', file);
-    for (size_t i = 0; i < std::min(items.size(), most); ++i) {
-        if (i != 0) std::fputc(',', file);
-        write(file, items[i]);
-    }
-    std::fputc(']', file);
-}
-
-void write_run(FILE* file, const Run& run) {
-    std::fprintf(file, "[%ld,%ld,%zu,%lu,%lu,%lu,%zu,%d,%d]", run.element, run.step, run.width,
-                 run.block, run.thread, run.threads, run.pass, run.write ? 1 : 0,
-                 run.inside ? 1 : 0);
-}
-
-void write_range(FILE* file, const Range& range) {
-    std::fprintf(file, "[%zu,%zu]", range.begin, range.end);
+std::string run_json(const Run& run) {
+    return text("[%ld,%ld,%zu,%lu,%lu,%lu,%zu,%d,%d]", run.element, run.step, run.width, run.block,
+                run.thread, run.threads, run.pass, int{run.write}, int{run.inside});
 }
 
 // Names are identifiers, so they need no escapes.
-void write_touch(FILE* file, const Touch& touch) {
-    const bool room = (runs_written += touch.runs.size()) <= most_runs_written;
-    std::fprintf(
-        file,
-        R"({"base":%lu,"name":"%s","length":%zu,"written":%zu,"twice":%zu,"complete":%d,"runs":)",
-        address_of(touch.base), touch.name.c_str(), touch.bytes / touch.element_size,
-        touch.elements_written, touch.written_twice, room && touch.runs_complete ? 1 : 0);
-    write_list(file, touch.runs, room ? touch.runs.size() : 0, write_run);
-    std::fputs(R"(,"unwritten":)", file);
-    write_list(file, touch.unwritten, touch.unwritten.size(), write_range);
-    std::fputs(R"(,"rewritten":)", file);
-    write_list(file, touch.rewritten, touch.rewritten.size(), write_range);
-    std::fputc('}', file);
+std::string touch_json(const Touch& touch) {
+    static size_t runs = 0;
+    const bool room = (runs += touch.runs.size()) <= most_runs;
+    const auto range = [](Range one) { return text("[%zu,%zu]", one.begin, one.end); };
+    return text(R"({"base":%lu,"name":"%s","length":%zu,"written":%zu,"complete":%d,"runs":[)",
+                address_of(touch.base), touch.name.c_str(), touch.bytes / touch.element_size,
+                touch.elements_written, int{room && touch.runs_complete}) +
+           (room ? joined(touch.runs, run_json) : "") + R"(],"unwritten":[)" +
+           joined(touch.unwritten, range) + R"(],"rewritten":[)" + joined(touch.rewritten, range) +
+           "]}";
 }
 
-void write_step(FILE* file, const Step& step) {
-    std::fprintf(
-        file,
-        R"({"action":"%s","name":"%s","stream":%d,"host_thread":%d,"event":%d,"start_event":%d,"grid":[%u,%u,%u],"block":[%u,%u,%u],"target":"%s","source":"%s","bytes":%zu,"issued":%lu,"ended":%lu,"blocking":%d,"after_default":%lu,"awaited":{)",
-        name_of(step.action), step.name.c_str(), step.when.stream, step.host_thread, step.event,
-        step.start_event, step.grid.x, step.grid.y, step.grid.z, step.block.x, step.block.y,
-        step.block.z, name_of(step.to_space), name_of(step.from_space), step.bytes,
-        step.when.issued, step.when.ended, step.when.blocking ? 1 : 0, step.when.after_default);
-    if (step.when.awaited != nullptr) {
-        for (const auto& [stream, issued] : *step.when.awaited)
-            std::fprintf(file, R"("%d":%lu,)", stream, issued);
-    }
-    std::fputs(R"("-1":0},"touches":)", file);
-    write_list(file, step.touches, step.touches.size(), write_touch);
-    std::fputs("}\n", file);
+std::string step_json(const Step& step) {
+    const Moment& when = step.when;
+    const auto pair = [](const auto& one) { return text(R"("%d":%lu)", one.first, one.second); };
+    return text(R"({"action":"%s","name":"%s","host_thread":%d,"event":%d,"start_event":%d,)",
+                actions[int(step.action)], step.name.c_str(), step.host_thread, step.event,
+                step.start_event) +
+           text(R"("grid":[%u,%u,%u],"block":[%u,%u,%u],)", step.grid.x, step.grid.y, step.grid.z,
+                step.block.x, step.block.y, step.block.z) +
+           text(R"("target":"%s","source":"%s","bytes":%zu,)", spaces[int(step.to_space)],
+                spaces[int(step.from_space)], step.bytes) +
+           text(R"("stream":%d,"issued":%lu,"ended":%lu,"blocking":%d,"after_default":%lu,)",
+                when.stream, when.issued, when.ended, int{when.blocking}, when.after_default) +
+           R"("awaited":{)" + (when.awaited != nullptr ? joined(*when.awaited, pair) : "") +
+           R"(},"touches":[)" + joined(step.touches, touch_json) + "]}\n";
 }
 
 }  // namespace
 
 void write_trace(const char* name, const std::vector<Step>& steps) {
-    runs_written = 0;
     FILE* file = std::fopen(name, "w");
     if (file == nullptr) return std::perror(name);
-    std::fprintf(file, R"({"total":%zu,"steps":)", steps.size());
-    write_list(file, steps, most_steps_written, write_step);
-    std::fputs("}\n", file);
+    std::fprintf(file, R"({"total":%zu,"steps":[%s]})", steps.size(),
+                 joined(steps, step_json, most_steps).c_str());
     std::fclose(file);
 }
 

@@ -5,7 +5,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/ending.h"
 #include "core/faults.h"
 #include "core/observer.h"
 
@@ -72,11 +71,13 @@ private:
         std::string advice = "check that each loop's index moves towards its end @stride";
         if (std::getenv("CUDA_EMULATOR_TIMEOUT") == nullptr)
             advice += "; if the kernel is only slow, set CUDA_EMULATOR_TIMEOUT to more seconds";
-        faults.add({"endless-kernel",
-                    site,
-                    text("the kernel `%s` was stopped in %s, after %g s in which no thread ended",
-                         block.launch.name, describe_thread().c_str(), settings().timeout_seconds),
-                    {{block.launch.site, "it was launched here"}, {site, advice}}});
+        faults.add(
+            Report("endless-kernel",
+                   text("the kernel `%s` was stopped in %s, after %g s in which no thread ended",
+                        block.launch.name, describe_thread().c_str(), settings().timeout_seconds),
+                   site)
+                .note(block.launch.site, "it was launched here")
+                .advise(advice));
         stop_program();
     }
 

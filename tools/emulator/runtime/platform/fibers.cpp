@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-#include "core/ending.h"
+#include "core/context.h"
 
 #define SWITCH ".text; .globl cuda_emulator_switch_fiber; cuda_emulator_switch_fiber:\n"
 #if defined(__x86_64__)

@@ -1,8 +1,7 @@
 // Takes the place of malloc and free. That finds runtime memory given to `free` or `delete`, lets
 // kernels allocate, and tells a copy how large a host array is.
-#include "platform/heap.h"
-
 #include "core/memory.h"
+#include "platform/hooks.h"
 
 extern "C" {
 void* __libc_malloc(size_t bytes);
@@ -60,14 +59,14 @@ void free_region(void* pointer) {
     if (in_kernel && region->origin == Origin::KernelHeap && !region->freed)
         return release(*region, here());
     const Site site = here();
-    error({"bad-free",
-           site,
-           "free or delete was given " + describe(*region) +
-               (region->freed ? " that was already freed" : " that CUDA allocated"),
-           {allocation_note(*region),
-            {site, region->space == Space::Pinned
-                       ? "release pinned memory with cudaFreeHost @pinned"
-                       : "release this memory once, on the host, with cudaFree @memory"}}});
+    error(Report("bad-free",
+                 "free or delete was given " + describe(*region) +
+                     (region->freed ? " that was already freed" : " that CUDA allocated"),
+                 site)
+              .note(allocation_note(*region))
+              .advise(region->space == Space::Pinned
+                          ? "release pinned memory with cudaFreeHost @pinned"
+                          : "release this memory once, on the host, with cudaFree @memory"));
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <ctime>
 
-#include "core/ending.h"
 #include "core/faults.h"
 #include "core/observer.h"
 #include "platform/hooks.h"
@@ -17,10 +16,6 @@ namespace {
 
 // A GPU's buffer for printf is of a fixed size too.
 constexpr size_t most_printed_by_a_launch = size_t{8} << 20;
-
-[[gnu::always_inline]] inline void on_range(const void* address, size_t bytes, Access::Kind kind) {
-    on_range(address, bytes, kind, __builtin_return_address(0));
-}
 
 constexpr std::int64_t billion = 1'000'000'000;
 
@@ -36,43 +31,25 @@ std::int64_t read_clock(std::int64_t real, std::int64_t uptime = 300'000 * billi
 
 }  // namespace
 
-#define COPY_WRAPPER(name)                                          \
-    void* __real_##name(void* to, const void* from, size_t bytes);  \
-    void* __wrap_##name(void* to, const void* from, size_t bytes) { \
-        on_range(from, bytes, Access::Read);                        \
-        on_range(to, bytes, Access::Write);                         \
-        return __real_##name(to, from, bytes);                      \
+// Tells of the bytes that a function reads, and of those that it writes or also reads.
+#define WRAP(Result, name, parameters, arguments, read, other, kind, bytes)                      \
+    Result __real_##name parameters;                                                             \
+    Result __wrap_##name parameters {                                                            \
+        if ((read) != nullptr) on_range(read, bytes, Access::Read, __builtin_return_address(0)); \
+        on_range(other, bytes, Access::kind, __builtin_return_address(0));                       \
+        return __real_##name arguments;                                                          \
     }
 
 extern "C" {
 
-COPY_WRAPPER(memcpy)
-COPY_WRAPPER(memmove)
-
-void* __real_memset(void* to, int value, size_t bytes);
-void* __wrap_memset(void* to, int value, size_t bytes) {
-    on_range(to, bytes, Access::Write);
-    return __real_memset(to, value, bytes);
-}
-
-int __real_memcmp(const void* left, const void* right, size_t bytes);
-int __wrap_memcmp(const void* left, const void* right, size_t bytes) {
-    on_range(left, bytes, Access::Read);
-    on_range(right, bytes, Access::Read);
-    return __real_memcmp(left, right, bytes);
-}
-
-size_t __real_fread(void* to, size_t size, size_t count, FILE* file);
-size_t __wrap_fread(void* to, size_t size, size_t count, FILE* file) {
-    on_range(to, size * count, Access::Write);
-    return __real_fread(to, size, count, file);
-}
-
-size_t __real_fwrite(const void* from, size_t size, size_t count, FILE* file);
-size_t __wrap_fwrite(const void* from, size_t size, size_t count, FILE* file) {
-    on_range(from, size * count, Access::Read);
-    return __real_fwrite(from, size, count, file);
-}
+WRAP(void*, memcpy, (void* to, const void* from, size_t n), (to, from, n), from, to, Write, n)
+WRAP(void*, memmove, (void* to, const void* from, size_t n), (to, from, n), from, to, Write, n)
+WRAP(void*, memset, (void* to, int value, size_t n), (to, value, n), nullptr, to, Write, n)
+WRAP(int, memcmp, (const void* a, const void* b, size_t n), (a, b, n), a, b, Read, n)
+WRAP(size_t, fread, (void* to, size_t m, size_t n, FILE* f), (to, m, n, f), nullptr, to, Write,
+     (m * n))
+WRAP(size_t, fwrite, (const void* from, size_t m, size_t n, FILE* f), (from, m, n, f), nullptr,
+     from, Read, (m * n))
 
 int __wrap_printf(const char* format, ...) {
     const bool in_kernel = mode == Mode::Kernel;
@@ -95,10 +72,8 @@ void __wrap___assert_fail(const char* condition, const char* file, unsigned line
                           const char* function) {
     if (mode != Mode::Kernel) __real___assert_fail(condition, file, line, function);
     mode = Mode::Runtime;
-    faults.add({"crash",
-                here(),
-                describe_thread() + text(" failed the assertion `%s`", condition),
-                {{running_launch().site, "the kernel was launched here"}}});
+    faults.add(Report("crash", describe_thread() + text(" failed the assertion `%s`", condition))
+                   .note(running_launch().site, "the kernel was launched here"));
     abandon_launch(cudaErrorAssert);
 }
 

@@ -1,7 +1,6 @@
 // What only a signal can tell: a crash.
 #include <signal.h>
 
-#include "core/ending.h"
 #include "core/faults.h"
 #include "core/observer.h"
 
@@ -31,7 +30,7 @@ void on_crash(int signal, siginfo_t* info, void*) {
     report_faults();
     const std::string who = running != nullptr ? describe_thread() : "the program";
     if (signal != SIGABRT || !any_error())
-        error({"crash", site, who + " " + crash_cause(signal), {}});
+        error(Report("crash", who + " " + crash_cause(signal), site));
     stop_program();
 }
 
