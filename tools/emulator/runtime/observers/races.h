@@ -109,7 +109,8 @@ private:
 
     // Running out of epochs forgets past accesses. That can hide a race but never invents one.
     void next_epoch() {
-        if ((now_ += epoch) < -2 * epoch) return;
+        now_ += epoch;
+        if (now_ < -2 * epoch) return;
         for (Region* region : live_regions()) freed(*region);
         for (RaceCells& cells : states) cells.floor = epoch;
         std::fill(block_starts_.begin(), block_starts_.end(), now_ = block_ = epoch);

@@ -11,9 +11,9 @@ struct Ranges {
     std::map<size_t, size_t> ends;  // By first byte. No two ranges touch.
 
     void add(size_t begin, size_t end) {
-        auto next = ends.upper_bound(begin), own = next;
-        if (own == ends.begin() || (--own)->second < begin)
-            own = ends.emplace_hint(next, begin, end);
+        auto next = ends.upper_bound(begin);
+        const bool joins = next != ends.begin() && std::prev(next)->second >= begin;
+        const auto own = joins ? std::prev(next) : ends.emplace_hint(next, begin, end);
         for (; next != ends.end() && next->first <= end; next = ends.erase(next))
             end = std::max(end, next->second);
         own->second = std::max(own->second, end);
