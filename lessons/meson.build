@@ -2,17 +2,16 @@
 emulator_programs = []
 gpu_programs = []
 foreach step : steps
-  source = meson.project_source_root() / step['folder'] / 'main.cu'
   emulator_programs += executable(
     step['program'] + '.emulator',
-    emulate.process(source),
+    emulate.process(meson.project_source_root() / step['folder'] / 'main.cu'),
     dependencies: emulator_dep,
     install: step['lesson'] != '',
   )
   if have_cuda
     gpu_programs += executable(
       step['program'] + '.gpu',
-      source,
+      '..' / step['folder'] / 'main.cu',
       dependencies: gpu_dep,
       install: step['lesson'] != '',
     )
