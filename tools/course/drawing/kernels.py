@@ -134,9 +134,7 @@ def bars(launch: Step, touch: Touch, found: dict[Style, Ranges], panel: Panel) -
     if any(run.lap for run in runs):
         panel.notes.append("A digit is the pass of the loop that wrote there; + is 10 or later.")
     else:
-        panel.notes.append(
-            "A 1 marks where a block wrote: each thread made one pass, with no loop."
-        )
+        panel.notes.append("A 1 marks where a block wrote: no loop made a second pass.")
     runs.sort(key=lambda run: (run.begin, run.block))
     skipped = len(runs) > MOST_LISTED
     for run in runs[: MOST_LISTED - 3] + runs[-2:] if skipped else runs:

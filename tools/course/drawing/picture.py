@@ -23,7 +23,7 @@ def picture(command: Command, errors: int | None = None) -> list[Panel]:
     """Diagnoses go to `errors`, or else to standard error. What else it prints is dropped."""
     with tempfile.TemporaryDirectory() as scratch:
         trace = Path(scratch) / "trace.json"
-        variables = os.environ | {"CUDA_EMULATOR_TRACE": str(trace), "OMP_NUM_THREADS": "3"}
+        variables = os.environ | {"CUDA_EMULATOR_TRACE": str(trace), "OMP_NUM_THREADS": "16"}
         execute(command, env=variables, stdout=subprocess.DEVNULL, stderr=errors)
         steps, unseen = read_trace(trace.read_text("utf-8")) if trace.exists() else ([], 0)
     if not any(step.stream >= 0 for step in steps):

@@ -140,8 +140,8 @@ private:
                        earlier.site)
                     .note(work.site,
                           "that work was queued here, and the call returned before it was done")
-                    .advise("wait first, with cudaStreamSynchronize, cudaEventSynchronize or "
-                            "cudaDeviceSynchronize @waiting"));
+                    .advise("wait first, with cudaDeviceSynchronize @waiting, or for just that "
+                            "work with cudaStreamSynchronize or cudaEventSynchronize"));
         }
         const bool work_is_later = work.when.issued > earlier.when.issued;
         const Footprint& first = work_is_later ? earlier : work;
