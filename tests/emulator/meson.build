@@ -2,9 +2,12 @@
 # the emulator is told not to diagnose them.
 runtime_questions = files(
   'runtime/faults.cu',
+  'runtime/groups.cu',
   'runtime/launches.cu',
   'runtime/memory.cu',
+  'runtime/numbers.cu',
   'runtime/streams.cu',
+  'runtime/warps.cu',
 )
 runtimes = {
   'gpu': skip,
@@ -20,13 +23,14 @@ if have_cuda
     'gpu': executable(
       'runtime.gpu',
       runtime_questions,
+      cuda_args: '--extended-lambda',
       dependencies: gpu_test_dep,
       build_by_default: false,
     ),
   }
 endif
 foreach backend, program : runtimes
-  foreach part : ['edges', 'fault-address', 'fault-alignment', 'fault-assert']
+  foreach part : ['edges', 'fault-address', 'fault-alignment', 'fault-assert', 'fault-reset']
     test(
       'runtime @0@ on the @1@'.format(part, backend),
       program,

@@ -18,6 +18,7 @@ from course.base.paths import BUILD, OWN, READ_ONLY
 # In the order that --help shows.
 COMMANDS = {
     "run": "Build and run one lesson, any FILE.cu, or all lessons in order",
+    "nvcc": "Stand in for nvcc, so that another project's programs run on the emulator",
     "list": "Show the lessons, and which exercises you have solved",
     "check": "Check one exercise; by default the first that is not solved",
     "watch": "Check an exercise each time you save it, and move on when it is right",
@@ -53,15 +54,20 @@ def overview() -> str:
 
 
 def parse(parser: Parser, words: list[str]) -> argparse.Namespace:
-    """A command that sets a default for `passed_on` receives the words after `--` in it."""
+    """A command that sets a default for `passed_on` receives the words after `--` in it.
+
+    With a default for `takes_all` too, it receives every word.
+    """
     passed_on: list[str] = []
+    if parser.get_default("takes_all") and words not in (["-h"], ["--help"]):
+        words = ["--", *words]
     if "--" in words and parser.get_default("passed_on") is not None:
         split = words.index("--")
         words, passed_on = words[:split], words[split + 1 :]
     if "--n" in words[:-1]:  # argparse would take the value in `--n -1e6` for an option.
         at = words.index("--n")
         words = [*words[:at], f"--n={words[at + 1]}", *words[at + 2 :]]
-    args = parser.parse_args(words)
+    args = parser.parse_intermixed_args(words)
     args.passed_on = passed_on
     return args
 

@@ -12,13 +12,28 @@ import tempfile
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parent / "include"
-LANGUAGE = ["-std=gnu++20", "-Og", "-w", "-Wno-narrowing", "-pthread", "-fopenmp"]
+LANGUAGE = ["-std=gnu++20", "-Og", "-Wno-narrowing", "-pthread", "-fopenmp"]
+# About what nvcc warns of. C++20 frowns on some things that are usual in CUDA, such as `volatile`.
+WARNINGS = [
+    *(f"-W{name}" for name in ("format", "uninitialized", "unused-variable", "unused-value")),
+    *(
+        f"-W{name}"
+        for name in ("unused-but-set-variable", "parentheses", "sizeof-pointer-memaccess")
+    ),
+    *(f"-Wno-{name}" for name in ("volatile", "deprecated", "register", "attributes", "tsan")),
+    *(
+        f"-Wno-{name}"
+        for name in ("deprecated-enum-enum-conversion", "deprecated-enum-float-conversion")
+    ),
+    *(f"-Wno-{name}" for name in ("subobject-linkage", "stringop-overflow", "stringop-overread")),
+]
 # The sanitizers make g++ call a hook before each load and store. Their own libraries are never
 # linked: the emulator supplies the hooks. -Og keeps every access, and keeps it on its line.
 INSTRUMENT = [
     "-gdwarf-4",  # With version 5, addr2line 2.40 can name the wrong file.
     "-g1",
-    "-fsanitize=thread,alignment",
+    "-fsanitize=thread,alignment,bounds,object-size,shift-exponent,float-cast-overflow",
+    "-fcheck-new",
     "-U__SANITIZE_THREAD__",
     "-U_FORTIFY_SOURCE",
     "--param=tsan-instrument-func-entry-exit=0",
@@ -28,8 +43,8 @@ INSTRUMENT = [
     *(f"-fno-builtin-{name}" for name in ("printf", "memcpy", "memmove", "memset", "memcmp")),
 ]
 LIBRARY = (
-    rb"(?:thrust/|cub/|cuda/(?:std/|[a-z_]+\b(?!\.))|nvtx|nvToolsExt|cooperative_groups|mma\.h"
-    rb"|cuda_(?:fp\d|bf16|gl_interop|pipeline|texture_types)|cublas(?:_v2|Lt)?\.h|cutlass/"
+    rb"(?:thrust/|cub/|cuda/(?:std/|[a-z_]+\b(?!\.))|nvtx|nvToolsExt|cooperative_groups/memcpy|mma\.h"
+    rb"|cuda_(?:fp[468]|bf16|gl_interop|pipeline|texture_types)|cublas(?:_v2|Lt)?\.h|cutlass/"
     rb"|(?:cufft|curand|curand_kernel|cusparse|cusolver\w+|cudnn|cuComplex|nccl|npp|nvrtc|nvml)\.h)"
 )
 SLIPS = {
@@ -41,6 +56,13 @@ SLIPS = {
     ),
     r"no matching function for call to .cudaMalloc\w*\([^*,]*\*&?,": (
         "pass the address of the pointer, with `&`: cudaMalloc(&pointer, bytes)"
+    ),
+    r"call of overloaded .(min|max)\(.* is ambiguous": (
+        "CUDA has no min or max for this pair of types; cast one value to the other's type"
+    ),
+    r"no matching function for call to .atomic": (
+        "each atomic exists for a few types only: all for int and unsigned, most for unsigned long "
+        "long (which size_t is not), and for float just atomicAdd and atomicExch"
     ),
     r".*(cuda_emulator::Configuration|to .dim3.|from .cudaStream_t.* to .size_t)": (
         "the values in <<<...>>> are blocks, threads, bytes of shared memory and a stream"
@@ -54,8 +76,6 @@ class BuildError(Exception):
 
 def explained(message: str) -> str:
     """Adds a note to the first error that is a well-known slip."""
-    # Kernels become lambdas, which is of no help to the reader of an error.
-    message = re.sub(r"(?m)^.*: In lambda function:\n", "", message)
     for pattern, advice in SLIPS.items():
         if slip := re.search(rf"(?m)^(.*?:\d+)(?::\d+)?: error: {pattern}.*\n(?: .*\n)*", message):
             return f"{message[: slip.end()]}{slip[1]}: note: {advice}\n"
@@ -68,11 +88,13 @@ def run(command: list[str], given: bytes = b"") -> bytes:
         done = subprocess.run(command, input=given, capture_output=True, check=False)
     except OSError as error:
         raise BuildError(f"cannot run {command[0]}: {error.strerror}\n") from error
+    # Kernels become lambdas, which is of no help to the reader of a message.
+    message = re.sub(r"(?m)^.*: In lambda function:\n", "", done.stderr.decode(errors="replace"))
     if done.returncode != 0:
-        message = done.stderr.decode(errors="replace")
         raise BuildError(
             explained(message) or f"{command[0]} ended with status {done.returncode}\n"
         )
+    sys.stderr.write(message)
     return done.stdout
 
 
@@ -91,36 +113,58 @@ def refuse_libraries(preprocess: list[str]) -> None:
             )
 
 
+def asks_for_architecture(files: list[bytes]) -> bool:
+    own = {os.fsdecode(name) for name in files if not name.startswith((b"/usr/", b"<"))}
+    return any(b"__CUDA_ARCH__" in Path(name).read_bytes() for name in own if os.path.isfile(name))
+
+
 def compile_file(source: str, output: str, options: argparse.Namespace, flags: list[str]) -> None:
     """Makes one object file. The rewriter sees macros expanded and headers included."""
-    # g++ takes NAME.gch from the build folder in place of the header NAME, where that fits.
-    compiler = [*options.compiler, *LANGUAGE, *flags, f"-I{options.parts}", f"-I{INCLUDE}"]
-    depends = ["-MMD" if options.MMD else "-MD", "-MF", options.depfile, "-MQ", options.output]
+    # g++ takes NAME.gch from the build folder in place of the header NAME, where that fits. The
+    # last of two flags wins, so ours come after those that were given.
+    compiler = [*options.compiler, *flags, *LANGUAGE, *(WARNINGS if options.warn else ["-w"])]
+    compiler += [f"-isystem{options.parts}", f"-isystem{INCLUDE}"]
+    depends = [
+        "-MMD" if options.MMD else "-MD",
+        "-MF",
+        options.depfile,
+        "-MQ",
+        options.target or options.output,
+    ]
     depends = depends if options.depfile else []
     if options.unchecked:
         run([*compiler, *depends, "-c", "-x", "c++", source, "-o", output])
-        return
+        return None
     compiler += [*INSTRUMENT, *(["-g0"] if options.no_lines else [])]
     if options.precompile:
         run([*compiler, *depends, "-x", "c++-header", source, "-o", output])
-        return
-    preprocess = [*compiler, *depends, "-include", options.prelude, "-fpch-preprocess"]
-    preprocess += ["-E", "-x", "c++", source]
+        return None
+    is_cuda = options.x == "cu" or source.endswith(".cu")
+    preprocess = [*compiler, *(["-include", options.prelude] if is_cuda else [])]
+    preprocess += ["-fpch-preprocess", "-E", "-x", "c++", source]
     try:
-        expanded = run(preprocess)
+        expanded = run([*preprocess, *depends])
     except BuildError:
         refuse_libraries(preprocess)
         raise
-    if any(re.search(LIBRARY, name) for name in re.findall(rb'\n# 1 "(.*)" 1', expanded)):
+    files = re.findall(rb'\n# 1 "(.*)" 1', expanded)
+    if any(re.search(LIBRARY, name) for name in files):
         refuse_libraries(preprocess)
-    rewritten = run([str(options.parts / "rewriter")], expanded)
-    run([*compiler, "-c", "-x", "c++-cpp-output", "-", "-o", output], rewritten)
+
+    def finish(text: bytes) -> None:
+        rewritten = run([str(options.parts / "rewriter")], text) if is_cuda else text
+        run([*compiler, "-c", "-x", "c++-cpp-output", "-", "-o", output], rewritten)
+
+    if is_cuda and asks_for_architecture([os.fsencode(source), *files]):
+        with contextlib.suppress(BuildError):  # Such as for inline PTX. The plain way may do.
+            return finish(expanded + b"\0" + run([*preprocess, "-D__CUDA_ARCH__=900", "-w"]))
+    return finish(expanded)
 
 
 def link(objects: list[str], options: argparse.Namespace, flags: list[str]) -> None:
     """Makes the program."""
     runtime = str(options.parts / "libruntime.a")
-    command = [*options.compiler, *objects, f"@{INCLUDE.with_name('wrapped.txt')}"]
+    command = [*options.compiler, "-Wl,-(", *objects, "-Wl,-)", f"@{INCLUDE.with_name('wrapped.txt')}"]
     command += ["-Wl,--whole-archive", runtime, "-Wl,--no-whole-archive", *flags]
     command += ["-fopenmp", "-lrt", "-o", options.output]
     if shutil.which("ld.gold"):  # It takes a third of the time. The usual linker has the last word.
@@ -139,10 +183,12 @@ def main() -> int:
     parser.add_argument("--precompile", action="store_true", help="make a prelude's .gch")
     parser.add_argument("--no-lines", action="store_true", help="no diagnosis cites this file")
     parser.add_argument("--unchecked", action="store_true", help="plain C++, with no hooks")
+    parser.add_argument("--warn", action="store_true", help="show the compiler's warnings")
     parser.add_argument("-x", choices=["cu"])
     parser.add_argument("-MD", action="store_true")
     parser.add_argument("-MMD", action="store_true")
     parser.add_argument("-MF", dest="depfile", help="where to list the headers that were read")
+    parser.add_argument("-MT", dest="target", help="what that list is for")
     parser.add_argument("-c", dest="compile_only", action="store_true", help="do not link")
     parser.add_argument("-o", dest="output", required=True)
     options, rest = parser.parse_known_args()
@@ -157,7 +203,7 @@ def main() -> int:
             return 0
         with tempfile.TemporaryDirectory() as scratch:
             for index, name in enumerate(inputs):
-                if not name.endswith((".o", ".a")):
+                if not name.endswith((".o", ".a", ".so")):
                     inputs[index] = f"{scratch}/{index}.o"
                     compile_file(name, inputs[index], options, flags)
             link(inputs, options, flags)

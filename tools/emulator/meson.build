@@ -29,10 +29,9 @@ emulator_dep = declare_dependency(
   dependencies: threads_dep,
 )
 
-# The other names that programs include. Each source has had cuda_runtime.h already.
 aliases = ['cuda', 'cuda_profiler_api', 'cuda_runtime_api', 'device_functions', 'driver_types']
-foreach name : aliases + ['device_launch_parameters', 'vector_functions', 'vector_types']
-  configure_file(output: name + '.h', configuration: {})
+foreach name : aliases + ['device_launch_parameters', 'vector_functions', 'vector_types', 'builtin_types', 'device_atomic_functions', 'math_functions']
+  configure_file(input: 'include/alias.h', output: name + '.h', copy: true)
 endforeach
 
 driver = [files('driver.py'), '--build-dir=.', '--compiler=' + cpp.cmd_array()[-1]]

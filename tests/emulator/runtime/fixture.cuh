@@ -56,3 +56,33 @@ static __global__ void store(int* to, int value) {
 // CUDA 12 calls a bad launch shape a bad configuration.
 constexpr cudaError_t bad_shape =
     CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+
+template <class Work>
+__global__ void answer(Work work, long long* answers) {
+    const int thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    answers[thread] = work(thread);
+}
+
+// What `work`, a device lambda, returns in each thread of one block.
+using Answers = std::vector<long long>;
+template <class Work>
+Answers ask(dim3 block, Work work) {
+    Answers answers(size_t{block.x} * block.y * block.z);
+    long long* device = nullptr;
+    REQUIRE(cudaMalloc(&device, answers.size() * 8) == cudaSuccess);
+    answer<<<1, block>>>(work, device);
+    REQUIRE(cudaMemcpy(answers.data(), device, answers.size() * 8, cudaMemcpyDefault) ==
+            cudaSuccess);
+    cudaFree(device);
+    return answers;
+}
+
+// In each thread t of a block, `got` on the device equals `wanted` on the host.
+#define CHECK_THREADS(block, got, wanted)                                                   \
+    {                                                                                       \
+        const Answers answers =                                                             \
+            ask(block, [] __device__([[maybe_unused]] int t) -> long long { return got; }); \
+        int t = 0;                                                                          \
+        while (t + 1 < int(answers.size()) && answers[t] == (long long)(wanted)) ++t;       \
+        CHECK_MESSAGE(answers[t] == (long long)(wanted), #got " in thread ", t);            \
+    }

@@ -95,3 +95,76 @@ TEST_CASE("vector types") {
     CHECK(alignof(double2) == 16);
     CHECK(sizeof(dim3) == 12);
 }
+
+__global__ void both_kinds_of_shared(int* out) {
+    __shared__ int fixed[8192];
+    extern __shared__ int more[];
+    fixed[*out] = more[*out] = 2;
+    *out = fixed[blockIdx.x] + more[blockIdx.x];
+}
+
+TEST_CASE_FIXTURE(Arrays, "a kernel's limit of shared memory") {
+    const auto launch = [&](size_t shared) {
+        both_kinds_of_shared<<<1, 1, shared>>>(device);
+        return cudaGetLastError();
+    };
+    const auto allow = [](int shared) {
+        const cudaError_t status = cudaFuncSetAttribute(
+            both_kinds_of_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, shared);
+        cudaGetLastError();
+        return status;
+    };
+    cudaFuncAttributes attributes{};
+    CHECK(cudaFuncGetAttributes(&attributes, both_kinds_of_shared) == cudaSuccess);
+    CHECK(attributes.sharedSizeBytes == 32768);
+    CHECK(attributes.maxDynamicSharedSizeBytes == 16384);
+    CHECK(launch(16385) == cudaErrorInvalidValue);
+    CHECK(launch(16384) == cudaSuccess);
+    CHECK(first_on_device() == 4);
+    CHECK(allow(1 << 20) == cudaErrorInvalidValue);
+    CHECK(allow(32768) == cudaSuccess);
+    CHECK(launch(32768) == cudaSuccess);
+    CHECK(allow(1024) == cudaSuccess);
+    CHECK(launch(1025) == cudaErrorInvalidValue);
+    CHECK(cudaFuncGetAttributes(&attributes, bounded) == cudaSuccess);
+    CHECK(attributes.maxThreadsPerBlock == 64);
+}
+
+TEST_CASE("occupancy counts shared memory") {
+    int blocks = -1, threads = 0, shared = 0;
+    CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, store, 32, 1 << 20) ==
+          cudaSuccess);
+    CHECK(blocks == 0);
+    cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerMultiprocessor, 0);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, store, 32, 40000);
+    CHECK(blocks == shared / 41088);
+    cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, bounded);
+    CHECK(threads == 64);
+}
+
+static __device__ bool can_allocate(size_t size) {
+    char* memory = new char[size];
+    if (memory == nullptr) return false;
+    *static_cast<volatile char*>(memory) = 1;
+    delete[] memory;
+    return true;
+}
+
+static __host__ __device__ int side() {
+#ifdef __CUDA_ARCH__
+    return 1;
+#else
+    return 2;
+#endif
+}
+
+TEST_CASE("what device code asks of the runtime") {
+    CHECK_THREADS(1, printf("%.0d%.0d", t, t), 2);
+    CHECK_THREADS(1, can_allocate(t + (1 << 20)), true);
+    CHECK_THREADS(1, can_allocate(t + (64 << 20)), false);
+    CHECK_THREADS(1, side(), 1);
+    CHECK(side() == 2);
+    size_t heap = 0;
+    CHECK(cudaDeviceGetLimit(&heap, cudaLimitMallocHeapSize) == cudaSuccess);
+    CHECK(heap == 8 << 20);
+}

@@ -122,3 +122,37 @@ TEST_CASE_FIXTURE(Arrays, "registering and asking about pointers") {
     CHECK(cudaHostRegister(host, bytes, 0) == cudaErrorHostMemoryAlreadyRegistered);
     CHECK(cudaHostUnregister(host) == cudaSuccess);
 }
+
+const __device__ int primes[] = {2, 3, 5};
+const __device__ int seven = 7;
+
+TEST_CASE("constants are symbols") {
+    int value = 0;
+    CHECK(cudaMemcpyFromSymbol(&value, primes, sizeof value, 2 * sizeof value) == cudaSuccess);
+    CHECK(value == 5);
+    CHECK(cudaMemcpyFromSymbol(&value, seven, sizeof value) == cudaSuccess);
+    CHECK(value == 7);
+    CHECK_THREADS(3, primes[t] * seven, t == 2 ? 35 : 7 * (t + 2));
+}
+
+TEST_CASE("three dimensions") {
+    const cudaExtent extent = make_cudaExtent(3 * sizeof(int), 4, 5);
+    cudaPitchedPtr box{};
+    REQUIRE(cudaMalloc3D(&box, extent) == cudaSuccess);
+    CHECK((box.pitch % 256 == 0 && box.xsize == 12 && box.ysize == 4));
+    CHECK(cudaMemset3D(box, 0, extent) == cudaSuccess);
+    std::vector<int> host(60, 1);
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = make_cudaPitchedPtr(host.data(), 12, 3, 4);
+    copy.dstPtr = box;
+    copy.dstPos = make_cudaPos(4, 1, 2);
+    copy.extent = make_cudaExtent(8, 2, 2);
+    copy.kind = cudaMemcpyHostToDevice;
+    CHECK(cudaMemcpy3D(&copy) == cudaSuccess);
+    copy = {nullptr, {}, box, nullptr, {}, copy.srcPtr, extent, cudaMemcpyDeviceToHost};
+    CHECK(cudaMemcpy3D(&copy) == cudaSuccess);
+    for (int i = 0; i < 60; ++i) CHECK(host[i] == (i % 3 > 0 && i / 3 % 4 % 3 != 0 && i / 24 == 1));
+    copy.extent.height = 5;
+    CHECK(cudaMemcpy3D(&copy) == cudaErrorInvalidValue);
+    CHECK(cudaFree(box.ptr) == cudaSuccess);
+}

@@ -1,3 +1,6 @@
+#include <chrono>
+#include <thread>
+
 #include "fixture.cuh"
 
 namespace {
@@ -144,4 +147,49 @@ TEST_CASE_FIXTURE(Streams, "work outlives its stream") {
     store_late<<<1, 1, 0, brief>>>(device, 13);
     CHECK(cudaStreamDestroy(brief) == cudaSuccess);
     CHECK(first_on_device() == 13);
+}
+
+TEST_CASE_FIXTURE(Arrays, "calls that wait, or do not, against expectation") {
+    cudaStream_t stream = nullptr;
+    cudaStreamCreate(&stream);
+    store_late<<<1, 1, 0, stream>>>(device, 1);
+    cudaMemcpyAsync(pinned + 1, pinned, sizeof(int), cudaMemcpyHostToHost, stream);
+    CHECK(cudaStreamQuery(stream) == cudaSuccess);
+
+    void* memory = nullptr;
+    cudaMallocAsync(&memory, 4, stream);
+    cudaStreamSynchronize(stream);
+    store_late<<<1, 1, 0, stream>>>(device, 1);
+    cudaFree(memory);
+    CHECK(cudaStreamQuery(stream) == cudaErrorNotReady);
+    cudaStreamSynchronize(stream);
+    cudaStreamDestroy(stream);
+}
+
+TEST_CASE_FIXTURE(Arrays, "a callback runs in its stream's order") {
+    const auto twice = [](cudaStream_t, cudaError_t status, void* value) {
+        *static_cast<int*>(value) *= status == cudaSuccess ? 2 : 0;
+    };
+    store_late<<<1, 1>>>(pinned, 4);
+    CHECK(cudaStreamAddCallback(nullptr, twice, pinned, 0) == cudaSuccess);
+    CHECK(cudaStreamAddCallback(nullptr, twice, pinned, 1) == cudaErrorInvalidValue);
+    cudaDeviceSynchronize();
+    CHECK(*pinned == 8);
+}
+
+TEST_CASE("events count the host's time between them") {
+    cudaEvent_t start = nullptr, stop = nullptr;
+    CHECK(cudaEventCreateWithFlags(&start, cudaEventInterprocess) == cudaErrorInvalidValue);
+    cudaEventCreate(&start);
+    cudaEventCreate(&stop);
+    cudaEventRecord(start);
+    cudaEventSynchronize(start);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    cudaEventRecord(stop);
+    cudaEventSynchronize(stop);
+    float milliseconds = 0;
+    cudaEventElapsedTime(&milliseconds, start, stop);
+    CHECK(milliseconds > 49);
+    cudaEventDestroy(start);
+    cudaEventDestroy(stop);
 }

@@ -8,14 +8,21 @@ from course.base.console import CourseError, UsageError, paint, say
 from course.base.system import execute
 from course.catalog.lessons import Step, all_exercises, all_lessons, find_steps
 from course.toolchain import gpu
-from course.toolchain.programs import build_steps, compile_file
+from course.toolchain.programs import build_steps, compile_program
 
 # Much more than this is refused at once, for want of memory.
 SLOW_ON_THE_EMULATOR = range(20_000_000, 350_000_000)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("what", nargs="?", metavar="LESSON|FILE.cu", help="default: every lesson")
+    parser.add_argument(
+        "what",
+        nargs="*",
+        metavar="LESSON|FILE.cu",
+        help="a lesson, or one program's files (default: every lesson)",
+    )
+    parser.add_argument("-I", action="append", default=[], metavar="DIR", help="has more headers")
+    parser.add_argument("-D", action="append", default=[], metavar="NAME[=VALUE]", help="a macro")
     parser.add_argument("--n", help="the number of elements: 1000000, 1e6 or 1,000,000")
     options.add_backend(parser)
     parser.epilog = "Anything after -- goes to the program."
@@ -35,11 +42,18 @@ def run_all(backend: str, arguments: list[str]) -> int:
     return 0
 
 
-def run_file(path: Path, backend: str, arguments: list[str]) -> int:
+def run_files(args: argparse.Namespace, arguments: list[str]) -> int:
+    paths = list(map(Path, args.what))
+    for path in paths:
+        if not path.is_file():
+            raise UsageError(f"there is no file {path}; name one lesson, or one program's files")
     for lesson in all_exercises():
-        if path.resolve() == lesson.exercise and b"main(" not in path.read_bytes():
+        if [lesson.exercise] == [
+            path.resolve() for path in paths
+        ] and b"main(" not in lesson.exercise.read_bytes():
             raise UsageError(f"an exercise has no main(): use `./course check {lesson.name}`")
-    status = execute([compile_file(path, backend), *arguments])
+    flags = [*(f"-I{Path(name).absolute()}" for name in args.I), *(f"-D{name}" for name in args.D)]
+    status = execute([compile_program(paths, gpu.choose_backend(args.backend), flags), *arguments])
     if status > 1:
         say(f"course: the program exited with status {status}")
     return int(status != 0)
@@ -47,9 +61,11 @@ def run_file(path: Path, backend: str, arguments: list[str]) -> int:
 
 def main(args: argparse.Namespace) -> int:
     arguments = ([] if args.n is None else ["--n", args.n]) + args.passed_on
-    if path := options.named_file(args.what):
-        return run_file(path, gpu.choose_backend(args.backend), arguments)
-    steps = [] if args.what is None else find_steps(args.what)[-1:]
+    if args.what[1:] or any(map(options.named_file, args.what)):
+        return run_files(args, arguments)
+    if args.I or args.D:
+        raise UsageError("-I and -D are for your own files, not for a lesson")
+    steps = find_steps(args.what[0])[-1:] if args.what else []
     size = 0 if args.n is None else options.check_size(args.n)
     backend = gpu.choose_backend(args.backend)
     if backend == "emulator" and size in SLOW_ON_THE_EMULATOR:

@@ -13,7 +13,7 @@ from course.drawing.picture import picture, usual_size
 from course.drawing.svg import as_svg
 from course.drawing.text import as_text
 from course.judge.attempt import single_call
-from course.toolchain.programs import build_steps, compile_file
+from course.toolchain.programs import build_steps, compile_program
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def command_for(args: argparse.Namespace, folder: Path) -> Command:
     owners = [lesson for lesson in all_exercises() if path and lesson.exercise == path.resolve()]
     if path and not owners:
         size = [] if args.n is None else ["--n", args.n]
-        return [compile_file(path, "emulator"), *size, *args.passed_on]
+        return [compile_program([path], "emulator"), *size, *args.passed_on]
     if owners or args.exercise:
         lesson = owners[0] if owners else find_lesson(args.what, all_exercises())
         n = options.check_size(usual_size(lesson, exercise=True) if args.n is None else args.n)

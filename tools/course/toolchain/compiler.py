@@ -22,7 +22,7 @@ def command(backend: str, *words: str | Path) -> list[str]:
     """The emulator's driver takes the same options as nvcc."""
     if backend == "gpu":
         start = [gpu.find_nvcc() or "nvcc", "-std=c++20", "-O3", "-lineinfo"]
-        start += [f"-arch={gpu.architecture()}", "-Xcompiler=-fopenmp"]
+        start += [f"-arch={gpu.architecture()}", "-Xcompiler=-fopenmp", "--extended-lambda"]
     else:
         start = [sys.executable, "-ISB", str(EMULATOR / "driver.py"), f"--build-dir={BUILD}"]
     return [*start, *map(str, words)]
@@ -67,7 +67,9 @@ def compile_cached(backend: str, source: Path, output: Path, *flags: str) -> tup
     That goes by what the files hold, so a moved checkout needs nothing rebuilt.
     """
     stamp, depfile = output.with_suffix(".json"), output.with_suffix(".d")
-    clean = clean_source(source, output.with_suffix(".clean"), [source.absolute().parent, ROOT])
+    named = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
+    folders = [source.absolute().parent, *named, ROOT]
+    clean = clean_source(source, output.with_suffix(".clean"), folders)
     line = command(backend, *clean.include_flags, "-MMD", "-MF", depfile, "-o", output)
     line += ["-x", "cu", str(clean.path), *flags]
     tools = ascii(gpu.find_toolkit()) if backend == "gpu" else digest(emulator_files())

@@ -3,36 +3,64 @@
 
 #include <assert.h>
 #include <limits.h>
-#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include <cmath>
 #include <initializer_list>
 #include <limits>
 #include <utility>
 
-// The rewriter reads __global__, __device__ and their like after preprocessing. They are macros
-// of themselves, so that a program's own `#ifndef __device__` leaves them alone.
+// C++20's <math.h> would make std::lerp global, where older programs define their own.
+#define lerp fabs
+#include <math.h>
+#undef lerp
+
+// Programs test for the real headers by their include guards.
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
+#define __HOST_DEFINES_H__
+#define CUDART_VERSION 13000
+#define __CUDART_API_VERSION CUDART_VERSION
+#define CUDA_VERSION CUDART_VERSION
+#define CUDART_CB
+#define CUDARTAPI
+#define __grid_constant__
+#define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__ __align__
+#define __device_builtin__
+
+#include "emulator/api.h"
+
+#ifdef __CUDACC__
+// The rewriter reads these after preprocessing. They are macros of themselves, so that a program's
+// own `#ifndef __device__` leaves them alone.
 #define __global__ __global__
 #define __device__ __device__
 #define __host__ __host__
 #define __shared__ __shared__
 #define __constant__ __constant__
 #define __managed__ __managed__
-#define __grid_constant__
-#define __forceinline__ inline
-#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_assume(condition) void()
 
-#define __CUDACC__ 1
-#define CUDART_VERSION 13000
-#define CUDA_VERSION CUDART_VERSION
-#define CUDART_CB
-#define CUDARTAPI
-
-#include "emulator/api.h"
 #include "emulator/atomics.h"
+#include "emulator/integers.h"
 #include "emulator/kernel.h"
 #include "emulator/maths.h"
+#include "emulator/warp.h"
+#else
+#define __global__
+#define __device__
+#define __host__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#endif

@@ -12,4 +12,4 @@
 #include <string>
 #include <vector>
 
-#include "cuda_runtime.h"
+#include "prelude.h"

@@ -1,7 +1,10 @@
 // This folder as one unit, which compiles much sooner than its files one by one.
 #include "declarations.cpp"
 #include "editor.cpp"
+#include "kernels.cpp"
 #include "launches.cpp"
 #include "lexer.cpp"
+#include "passes.cpp"
 #include "rewriter.cpp"
 #include "unsupported.cpp"
+#include "variables.cpp"

@@ -25,6 +25,11 @@ bool Editor::is_any(size_t i, std::initializer_list<std::string_view> texts) con
 
 size_t Editor::next(size_t i) const { return (is_any(i, {"(", "[", "{"}) ? partner(i) : i) + 1; }
 
+size_t Editor::scope_end(size_t i) const {
+    while (i < size() && (*this)[i] != "}") i = next(i);
+    return i;
+}
+
 size_t Editor::angle_partner(size_t i) const {
     const std::string_view mine = (*this)[i];
     const bool forward = mine == "<";

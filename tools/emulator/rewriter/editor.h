@@ -40,6 +40,9 @@ public:
     size_t next(size_t i) const;
     // The other half of the angle bracket at i, or `none`.
     size_t angle_partner(size_t i) const;
+    // The `}` that ends the scope around token i, or the end of the code.
+    size_t scope_end(size_t i) const;
+    const Token& token(size_t i) const { return tokens_[i]; }
     // Tokens [begin, end) on one line.
     std::string join(size_t begin, size_t end) const;
 
@@ -64,12 +67,37 @@ private:
     std::vector<std::string> errors_;
 };
 
+// A variable in shared or constant memory that is still in scope.
+struct Variable {
+    std::string name;
+    std::string_view space;  // Its keyword, or "extern" for dynamic shared memory.
+    size_t scope_end;
+};
+struct Scope {
+    size_t device_code_end = 0;
+    std::vector<Variable> variables;
+};
+
 // The passes. Each looks at token i and edits what starts there, if it is of its kind.
 void rewrite_launch(Editor& code, size_t i);
-void rewrite_declaration(Editor& code, size_t i);
+void rewrite_declaration(Editor& code, size_t i, Scope& scope);
+void name_shared_access(Editor& code, size_t i, const Scope& scope);
 void refuse_unsupported(Editor& code, size_t i, bool in_device_code);
 
+void rewrite_kernel(Editor& code, size_t keyword, size_t body);
+void rewrite_variables(Editor& code, size_t keyword, bool local, Scope& scope);
+
+// Reading declarations. `step` and `find` pass over attributes, template arguments and groups.
+size_t step(const Editor& code, size_t i);
+size_t find(const Editor& code, size_t begin, size_t end,
+            std::initializer_list<std::string_view> texts);
+bool is_attribute(const Editor& code, size_t i);
+size_t declaration_begin(const Editor& code, size_t i);
+// The `(` of a function's parameters, or `none` if token i is part of a variable's declaration.
+size_t parameter_list(const Editor& code, size_t i);
 // The `{` of the function whose declaration includes token i, or `none`.
 size_t function_body(const Editor& code, size_t i);
+
+constexpr size_t none = Editor::none;
 
 }  // namespace rewriter

@@ -1,4 +1,5 @@
 // Reads preprocessed CUDA C++ on standard input, and writes plain C++ on standard output.
+// The device's preprocessing may follow the host's, after a zero byte.
 #include <cstdio>
 
 #include "rewriter.h"
@@ -8,6 +9,9 @@ int main() {
     char buffer[1 << 16];
     while (const size_t got = std::fread(buffer, 1, sizeof buffer, stdin))
         source.append(buffer, got);
+
+    if (const size_t zero = source.find('\0'); zero != std::string::npos)
+        source = rewriter::merge_passes(source.substr(0, zero), source.substr(zero + 1));
 
     const rewriter::Result result = rewriter::rewrite(source);
     for (const std::string& error : result.errors) std::fprintf(stderr, "%s\n", error.c_str());

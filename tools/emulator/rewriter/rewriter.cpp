@@ -4,16 +4,18 @@ namespace rewriter {
 
 Result rewrite(std::string_view source) {
     Editor code(source);
-    size_t device_code_end = 0;
+    Scope scope;
     for (size_t i = 0; i < code.size(); ++i) {
-        if (i >= device_code_end && code.is_any(i, {"__global__", "__device__"})) {
+        if (code.is_any(i - 1, {";", "}"}))
+            std::erase_if(scope.variables, [i](const Variable& one) { return one.scope_end < i; });
+        if (i >= scope.device_code_end && code.is_any(i, {"__global__", "__device__"})) {
             const size_t body = function_body(code, i);
-            if (body != Editor::none) device_code_end = code.partner(body);
+            if (body != none) scope.device_code_end = code.partner(body);
         }
-        const bool in_device_code = i < device_code_end;
-        refuse_unsupported(code, i, in_device_code);
+        refuse_unsupported(code, i, i < scope.device_code_end);
         rewrite_launch(code, i);
-        rewrite_declaration(code, i);
+        rewrite_declaration(code, i, scope);
+        name_shared_access(code, i, scope);
     }
     return code.finish();
 }

@@ -13,5 +13,7 @@ struct Result {
 };
 
 Result rewrite(std::string_view source);
+// One source, from its preprocessing without __CUDA_ARCH__ and with it.
+std::string merge_passes(std::string_view host_source, std::string_view device_source);
 
 }  // namespace rewriter

@@ -10,10 +10,6 @@ struct Feature {
 };
 
 const Feature features[] = {
-    {"warp intrinsics",
-     {"__shfl", "__ballot", "__any_sync", "__all_sync", "__syncwarp", "__activemask",
-      "__match_any_sync", "__match_all_sync", "__reduce_add_sync", "__reduce_min_sync",
-      "__reduce_max_sync"}},
     {"textures and surfaces",
      {"tex1D", "tex2D", "tex3D", "surf1D", "surf2D", "surf3D", "cudaTextureObject_t",
       "cudaSurfaceObject_t", "cudaCreateTextureObject", "cudaBindTexture", "cudaMallocArray",
@@ -46,6 +42,13 @@ void refuse_unsupported(Editor& code, size_t i, bool in_device_code) {
     if (!code.is_identifier(i)) return;
     if (in_device_code && code.is_any(i, {"asm", "__asm", "__asm__"}))
         refuse(code, i, "inline PTX");
+    if (in_device_code && code[i + 1] == "(" && !code.is_identifier(i - 1) &&
+        code.is_any(i, {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any",
+                        "__all"})) {
+        const std::string name(code[i]);
+        code.fail(i, name + " is gone from current GPUs; call " + name +
+                         "_sync, with a mask of lanes such as 0xffffffff first");
+    }
     if (code[i] == "texture" && code[i + 1] == "<" &&
         code.is_identifier(code.angle_partner(i + 1) + 1)) {
         refuse(code, i, "textures and surfaces");

@@ -1,8 +1,9 @@
 // Atomics. Emulated threads take turns, so each is a plain update that the race check is told of.
-// They are templates so that a program's own overload, such as one for double, wins.
+// They exist for CUDA's types alone, and are templates so that a program's own overload wins.
 #pragma once
 
 #include "element.h"
+#include "vectors.h"
 
 namespace cuda_emulator {
 
@@ -15,37 +16,46 @@ void atomic_access(const void* address, size_t bytes, Atomic kind, const void* c
 
 }  // namespace cuda_emulator
 
-#define CUDA_EMULATOR_ATOMIC(name, kind, result)                                      \
-    template <class T>                                                                \
-    CUDA_EMULATOR_UNCHECKED T name(T* address, std::type_identity_t<T> value) {       \
+#define CUDA_EMULATOR_ATOMIC_NAMED(name, T, kind, result, ...)                        \
+    template <class = void>                                                           \
+    CUDA_EMULATOR_UNCHECKED T name(T* address, __VA_ARGS__ __VA_OPT__(, ) T value) {  \
         cuda_emulator::atomic_access(address, sizeof(T), cuda_emulator::Atomic::kind, \
                                      __builtin_return_address(0));                    \
         const T old = *address;                                                       \
         *address = (result);                                                          \
         return old;                                                                   \
     }
+#define CUDA_EMULATOR_ATOMIC(T, name, ...)                   \
+    CUDA_EMULATOR_ATOMIC_NAMED(name, T, __VA_ARGS__)         \
+    CUDA_EMULATOR_ATOMIC_NAMED(name##_block, T, __VA_ARGS__) \
+    CUDA_EMULATOR_ATOMIC_NAMED(name##_system, T, __VA_ARGS__)
 
-CUDA_EMULATOR_ATOMIC(atomicAdd, Count, old + value)
-CUDA_EMULATOR_ATOMIC(atomicSub, Count, old - value)
-CUDA_EMULATOR_ATOMIC(atomicInc, Count, old >= value ? 0 : old + 1)
-CUDA_EMULATOR_ATOMIC(atomicDec, Count, old == 0 || old > value ? value : old - 1)
-CUDA_EMULATOR_ATOMIC(atomicMin, Converge, value < old ? value : old)
-CUDA_EMULATOR_ATOMIC(atomicMax, Converge, value > old ? value : old)
-CUDA_EMULATOR_ATOMIC(atomicAnd, Converge, (old & value))
-CUDA_EMULATOR_ATOMIC(atomicOr, Converge, old | value)
-CUDA_EMULATOR_ATOMIC(atomicXor, Converge, old ^ value)
-CUDA_EMULATOR_ATOMIC(atomicExch, Exchange, value)
-#undef CUDA_EMULATOR_ATOMIC
+#define CUDA_EMULATOR_ATOMIC_LOGIC(T)                                       \
+    CUDA_EMULATOR_ATOMIC(T, atomicMin, Converge, value < old ? value : old) \
+    CUDA_EMULATOR_ATOMIC(T, atomicMax, Converge, value > old ? value : old) \
+    CUDA_EMULATOR_ATOMIC(T, atomicAnd, Converge, (old & value))             \
+    CUDA_EMULATOR_ATOMIC(T, atomicOr, Converge, old | value)                \
+    CUDA_EMULATOR_ATOMIC(T, atomicXor, Converge, old ^ value)
+#define CUDA_EMULATOR_ATOMIC_CAS(T) \
+    CUDA_EMULATOR_ATOMIC(T, atomicCAS, Exchange, old == expected ? value : old, T expected)
+#define CUDA_EMULATOR_ATOMIC_INTEGER(T)                    \
+    CUDA_EMULATOR_ATOMIC_LOGIC(T)                          \
+    CUDA_EMULATOR_ATOMIC_CAS(T)                            \
+    CUDA_EMULATOR_ATOMIC(T, atomicAdd, Count, old + value) \
+    CUDA_EMULATOR_ATOMIC(T, atomicExch, Exchange, value)
 
-template <class T>
-CUDA_EMULATOR_UNCHECKED T atomicCAS(T* address, std::type_identity_t<T> expected,
-                                    std::type_identity_t<T> value) {
-    cuda_emulator::atomic_access(address, sizeof(T), cuda_emulator::Atomic::Exchange,
-                                 __builtin_return_address(0));
-    const T old = *address;
-    if (old == expected) *address = value;
-    return old;
-}
-
-#define atomicAdd_block atomicAdd
-#define atomicAdd_system atomicAdd
+CUDA_EMULATOR_ATOMIC_INTEGER(int)
+CUDA_EMULATOR_ATOMIC_INTEGER(unsigned)
+CUDA_EMULATOR_ATOMIC_INTEGER(unsigned long long)
+CUDA_EMULATOR_ATOMIC_LOGIC(long long)
+CUDA_EMULATOR_ATOMIC_CAS(unsigned short)
+CUDA_EMULATOR_ATOMIC(int, atomicSub, Count, old - value)
+CUDA_EMULATOR_ATOMIC(unsigned, atomicSub, Count, old - value)
+CUDA_EMULATOR_ATOMIC(unsigned, atomicInc, Count, old >= value ? 0 : old + 1)
+CUDA_EMULATOR_ATOMIC(unsigned, atomicDec, Count, old == 0 || old > value ? value : old - 1)
+CUDA_EMULATOR_ATOMIC(float, atomicExch, Exchange, value)
+CUDA_EMULATOR_ATOMIC(float, atomicAdd, Count, old + value)
+CUDA_EMULATOR_ATOMIC(double, atomicAdd, Count, old + value)
+CUDA_EMULATOR_ATOMIC(float2, atomicAdd, Count, (float2{old.x + value.x, old.y + value.y}))
+CUDA_EMULATOR_ATOMIC(float4, atomicAdd, Count,
+                     (float4{old.x + value.x, old.y + value.y, old.z + value.z, old.w + value.w}))

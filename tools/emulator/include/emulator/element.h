@@ -8,6 +8,13 @@
 // The emulator's own inline code is not the program's, so its loads and stores go unchecked.
 #define CUDA_EMULATOR_UNCHECKED __attribute__((no_sanitize("thread"), noinline))
 
+// A template, so that a C library or a program that has its own function of the name wins.
+#define CUDA_EMULATOR_FUNCTION(signature, result) \
+    template <class = void>                       \
+    signature {                                   \
+        return result;                            \
+    }
+
 namespace cuda_emulator {
 
 struct Element {

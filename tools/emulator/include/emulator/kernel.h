@@ -15,16 +15,15 @@ extern __thread const uint3 blockDim __asm__("cuda_emulator_block_size");
 extern __thread const uint3 gridDim __asm__("cuda_emulator_grid_size");
 constexpr int warpSize = 32;
 
-void __syncthreads();
-int __syncthreads_count(int predicate);
-int __syncthreads_and(int predicate);
-int __syncthreads_or(int predicate);
 void __threadfence();
 inline void __threadfence_block() { __threadfence(); }
 inline void __threadfence_system() { __threadfence(); }
 long long clock64();
 void __nanosleep(unsigned nanoseconds);
 [[noreturn]] void __trap();
+
+// Each kernel declares a type of this name. Other code finds this one.
+struct __kernel;
 
 namespace cuda_emulator {
 
@@ -59,9 +58,22 @@ CUDA_EMULATOR_UNCHECKED Parameter parameter(const char* name, T* pointer) {
 }
 inline Parameter parameter(const char*, ...) { return {}; }
 
+// What is known of a kernel before it runs.
+struct Facts {
+    size_t static_shared_bytes = 0;  // Those that its own body declares.
+    size_t most_threads = 0;         // From __launch_bounds__; 0 without.
+    bool has_guard = false;          // Its body compares an index with something.
+};
+template <class Tag>
+inline Facts facts_of;
+template <class Tag, class Declaration, size_t bytes>
+inline const size_t counted = facts_of<Tag>.static_shared_bytes += bytes;
+// Whether the kernel was called only to tell its facts. It then touches no argument.
+bool tell_facts(Facts& facts, size_t most_threads, bool has_guard);
+
 struct Kernel {
     const char* name;
-    size_t most_threads;  // From __launch_bounds__; 0 without.
+    const Facts& facts;
     void (*run)(void* arguments);
     const void* arguments;
     size_t argument_bytes;
@@ -72,15 +84,24 @@ void launch(const Kernel& kernel);
 
 // A kernel's body becomes a lambda that holds the arguments. As on a GPU, each thread gets a copy
 // of their bytes, and no thread constructs or destroys them.
-template <class MakeBody, class... Parameters>
-void enqueue(const char* name, size_t most_threads, MakeBody make_body, Parameters... described) {
+template <class Tag, class MakeBody, class... Parameters>
+void enqueue(const char* name, size_t most_threads, bool has_guard, MakeBody make_body,
+             Parameters... described) {
     using Body = decltype(make_body());
-    alignas(Body) char arguments[sizeof(Body)] = {};
+    static_assert(
+        sizeof(Body) <= 32764,
+        "a kernel's parameters hold at most 32,764 bytes; pass a pointer to device memory");
+    if (tell_facts(facts_of<Tag>, most_threads, has_guard)) return;
+    alignas(Body) char arguments[sizeof(Body)];
     new (arguments) Body(make_body());
     const Parameter parameters[] = {described..., {}};
-    launch({name, most_threads, [](void* body) { (*static_cast<Body*>(body))(); }, arguments,
+    launch({name, facts_of<Tag>, [](void* body) { (*static_cast<Body*>(body))(); }, arguments,
             sizeof arguments, parameters, sizeof...(described)});
 }
+
+// A kernel's `return;` calls this, unless it is the last statement.
+void returning();
+bool in_kernel();
 
 void* make_symbol(const char* name, const void* initial, size_t bytes, Element element,
                   bool managed);
@@ -98,7 +119,7 @@ CUDA_EMULATOR_UNCHECKED T& symbol(const char* name, T& initial, bool managed, De
 }
 
 // A __shared__ one becomes a reference to the running block's.
-template <class T, class Declaration>
+template <class T, class Tag, class Declaration>
 CUDA_EMULATOR_UNCHECKED T& shared(const char* name, Declaration) {
     static char declaration;
     constexpr size_t bytes = [] {
@@ -107,9 +128,17 @@ CUDA_EMULATOR_UNCHECKED T& shared(const char* name, Declaration) {
         else
             return sizeof(T);
     }();
-    static_assert(bytes <= size_t{48} << 10, "a block has at most 48 KiB of __shared__ memory");
+    (void)&counted<Tag, Declaration, bytes>;
     constexpr Element element = element_of<T>();
     return *static_cast<T*>(shared_memory(&declaration, name, bytes, element));
+}
+
+// Where two `extern __shared__` arrays are in scope, `name[i]` goes through this.
+void used_by_name(const char* name, const void* address, size_t bytes, bool is_store);
+template <class T>
+[[gnu::always_inline]] inline T&& by_name(const char* name, bool is_store, T&& element) {
+    used_by_name(name, (const void*)&element, sizeof element, is_store);
+    return static_cast<T&&>(element);
 }
 
 }  // namespace cuda_emulator

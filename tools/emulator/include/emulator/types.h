@@ -24,6 +24,7 @@
       "no kernel image is available for execution on the device")                    \
     X(cudaErrorUnsupportedPtxVersion, 222,                                           \
       "the provided PTX was compiled with an unsupported toolchain.")                \
+    X(cudaErrorUnsupportedLimit, 215, "limit is not supported on this architecture") \
     X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                \
     X(cudaErrorNotReady, 600, "device not ready")                                    \
     X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered")      \
@@ -83,7 +84,8 @@
     X(ConcurrentManagedAccess, 89, concurrentManagedAccess)             \
     X(CooperativeLaunch, 95, cooperativeLaunch)                         \
     X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin)         \
-    X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor)
+    X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor)      \
+    X(MemoryPoolsSupported, 115, memoryPoolsSupported)
 
 #define CUDA_EMULATOR_ERROR(name, value, text) name = (value),
 enum cudaError { CUDA_EMULATOR_ERRORS(CUDA_EMULATOR_ERROR) };
@@ -109,7 +111,8 @@ struct cudaDeviceProp {
     int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2],
         maxTexture2DLayered[3];
     int isMultiGpuBoard, globalL1CacheSupported, localL1CacheSupported, computePreemptionSupported;
-    int persistingL2CacheMaxSize, singleToDoublePrecisionPerfRatio;
+    int persistingL2CacheMaxSize, singleToDoublePrecisionPerfRatio, memoryPoolsSupported;
+    int cooperativeMultiDeviceLaunch;
     size_t texturePitchAlignment, surfaceAlignment, reservedSharedMemPerBlock;
 };
 
@@ -148,7 +151,8 @@ enum cudaMemoryAdvise {
 enum cudaComputeMode {
     cudaComputeModeDefault,
     cudaComputeModeExclusive,
-    cudaComputeModeProhibited
+    cudaComputeModeProhibited,
+    cudaComputeModeExclusiveProcess
 };
 
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
@@ -159,21 +163,69 @@ enum cudaFuncCache {
     cudaFuncCachePreferEqual
 };
 
+enum cudaSharedMemConfig {
+    cudaSharedMemBankSizeDefault,
+    cudaSharedMemBankSizeFourByte,
+    cudaSharedMemBankSizeEightByte
+};
+enum cudaFuncAttribute {
+    cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
+    cudaFuncAttributePreferredSharedMemoryCarveout
+};
+enum cudaSharedCarveout {
+    cudaSharedmemCarveoutDefault = -1,
+    cudaSharedmemCarveoutMaxL1,
+    cudaSharedmemCarveoutMaxShared = 100
+};
+struct cudaFuncAttributes {
+    size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+    int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
+};
+
+// In linear memory, `width` and `x` are in bytes.
+struct cudaExtent {
+    size_t width, height, depth;
+};
+struct cudaPos {
+    size_t x, y, z;
+};
+struct cudaPitchedPtr {
+    void* ptr;
+    size_t pitch, xsize, ysize;
+};
+struct cudaMemcpy3DParms {
+    struct cudaArray* srcArray;
+    cudaPos srcPos;
+    cudaPitchedPtr srcPtr;
+    struct cudaArray* dstArray;
+    cudaPos dstPos;
+    cudaPitchedPtr dstPtr;
+    cudaExtent extent;
+    cudaMemcpyKind kind;
+};
+inline cudaExtent make_cudaExtent(size_t w, size_t h, size_t d) { return {w, h, d}; }
+inline cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
+inline cudaPitchedPtr make_cudaPitchedPtr(void* pointer, size_t pitch, size_t x, size_t y) {
+    return {pointer, pitch, x, y};
+}
+
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 using cudaHostFn_t = void (*)(void*);
+using cudaStreamCallback_t = void (*)(cudaStream_t, cudaError_t, void*);
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 
 constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1;
-constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
+constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2,
+                   cudaEventInterprocess = 4;
 constexpr unsigned cudaEventWaitDefault = 0;
 constexpr unsigned cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2,
                    cudaHostAllocWriteCombined = 4;
 constexpr unsigned cudaHostRegisterDefault = 0, cudaHostRegisterPortable = 1,
                    cudaHostRegisterMapped = 2, cudaHostRegisterReadOnly = 8;
-constexpr unsigned cudaMemAttachGlobal = 1, cudaMemAttachHost = 2;
+constexpr unsigned cudaMemAttachGlobal = 1, cudaMemAttachHost = 2, cudaMemAttachSingle = 4;
 constexpr unsigned cudaDeviceScheduleAuto = 0, cudaDeviceScheduleSpin = 1,
                    cudaDeviceScheduleYield = 2, cudaDeviceScheduleBlockingSync = 4,
-                   cudaDeviceMapHost = 8;
-constexpr int cudaCpuDeviceId = -1;
+                   cudaDeviceBlockingSync = 4, cudaDeviceMapHost = 8;
+constexpr int cudaCpuDeviceId = -1, cudaInvalidDeviceId = -2;

@@ -2,6 +2,7 @@
 #include "copies.cpp"
 #include "device.cpp"
 #include "errors.cpp"
+#include "kernels.cpp"
 #include "launch.cpp"
 #include "memory.cpp"
 #include "streams.cpp"

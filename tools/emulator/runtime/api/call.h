@@ -45,6 +45,11 @@ void check_flags(unsigned flags, unsigned known);
 Stream& stream_of(cudaStream_t handle);
 void check_result_pointer(const void* pointer);
 
+size_t most_dynamic_shared_bytes(const Facts& facts);
+// For cudaDeviceReset.
+void destroy_all_events();
+void forget_kernel_attributes();
+
 template <class T>
 T& result(T* pointer) {
     check_result_pointer(static_cast<const void*>(pointer));

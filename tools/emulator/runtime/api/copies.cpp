@@ -14,15 +14,18 @@ struct Rows {
     End end;
     size_t pitch, width, height;
     bool is_symbol = false;
+    size_t depth = 1, slice = 0;  // A 3-D copy has several such slices, `slice` bytes apart.
     Region* region = find_region(end.pointer);
 
     char* row(size_t y) const {
-        return const_cast<char*>(static_cast<const char*>(end.pointer)) + y * pitch;
+        return const_cast<char*>(static_cast<const char*>(end.pointer)) + y % height * pitch +
+               y / height * slice;
     }
     Span at(size_t y) const {
         return {region, region != nullptr ? region->offset(row(y)) : 0, width};
     }
-    size_t span() const { return (height - 1) * pitch + width; }
+    size_t span() const { return (depth - 1) * slice + (height - 1) * pitch + width; }
+    size_t count() const { return height * depth; }
     bool on_device() const { return region != nullptr && !region->host_can_touch(); }
 };
 
@@ -97,7 +100,7 @@ bool still_allocated(const Rows& rows, const Work& work) {
 
 void run_copy(const Rows& to, const Rows& from, const Work& work) {
     if (!still_allocated(to, work) || !still_allocated(from, work)) return;
-    for (size_t y = 0; y < to.height; ++y) {
+    for (size_t y = 0; y < to.count(); ++y) {
         std::memmove(to.row(y), from.row(y), to.width);
         announce(&Observer::transferred, work, to.at(y), from.at(y));
     }
@@ -110,7 +113,7 @@ Step transfer(Action action, const Rows& to, const void* from) {
             .from = from,
             .to_space = space_of(to.end.pointer),
             .from_space = space_of(from),
-            .bytes = to.width * to.height};
+            .bytes = to.width * to.count()};
 }
 
 void copy_rows(const Rows& to, const Rows& from, cudaMemcpyKind kind, bool async,
@@ -119,7 +122,7 @@ void copy_rows(const Rows& to, const Rows& from, cudaMemcpyKind kind, bool async
     if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault)
         refuse("bad-copy", "was given an unknown direction", "", {},
                cudaErrorInvalidMemcpyDirection);
-    if (to.width == 0 || to.height == 0) return;
+    if (to.width == 0 || to.count() == 0) return;
     if (to.width > to.pitch || from.width > from.pitch)
         refuse("bad-copy", "was given rows wider than their pitch", "both are in bytes", {},
                cudaErrorInvalidPitchValue);
@@ -127,8 +130,12 @@ void copy_rows(const Rows& to, const Rows& from, cudaMemcpyKind kind, bool async
     check_rows(from, "source");
     check_direction(to, from, kind);
 
-    // A call is done with pageable memory when it returns.
-    const bool waits = to.region == nullptr || (!async && !(to.on_device() && from.on_device()));
+    // A call is done with pageable memory when it returns, and with any copy from host to host.
+    const bool within_host = kind == cudaMemcpyHostToHost ||
+                             (space_of(to.row(0)) == Space::Pinned && from.region != nullptr &&
+                              from.region->space == Space::Pinned);
+    const bool waits =
+        to.region == nullptr || within_host || (!async && !(to.on_device() && from.on_device()));
     std::vector<char> staged;
     if (!waits && from.region == nullptr) staged.assign(from.row(0), from.row(0) + from.span());
     auto run = [to, source = from, staged = std::move(staged)](const Work& self) mutable {
@@ -138,11 +145,31 @@ void copy_rows(const Rows& to, const Rows& from, cudaMemcpyKind kind, bool async
     enqueue_work(stream,
                  {transfer(Action::Copy, to, from.end.pointer), "the copy", std::move(run)});
     if (waits) host_wait({stream.last}, call_name());
+    if (!waits || from.region != nullptr || !to.on_device()) return;
+    const auto land = [to](const Work& self) {
+        for (size_t y = 0; y < to.count(); ++y) announce(&Observer::landed, self, to.at(y));
+    };
+    enqueue_work(stream, {{Action::Copy}, "the copy", land, stream.last->site, nullptr, {}, true});
+}
+
+Rows box(const cudaPitchedPtr& array, cudaPos at, cudaExtent extent) {
+    const size_t slice = array.pitch * array.ysize;
+    if (extent.depth > 1 && at.y + extent.height > array.ysize)
+        refuse("bad-copy",
+               text("was given %zu rows, but a slice has %zu", at.y + extent.height, array.ysize));
+    const char* first = static_cast<char*>(array.ptr) + at.z * slice + at.y * array.pitch + at.x;
+    return {{first}, array.pitch, extent.width, extent.height, false, extent.depth, slice};
+}
+
+void copy_box(const cudaMemcpy3DParms* copy, bool async, cudaStream_t stream) {
+    if (copy == nullptr) refuse("bad-argument", "was given a null pointer");
+    copy_rows(box(copy->dstPtr, copy->dstPos, copy->extent),
+              box(copy->srcPtr, copy->srcPos, copy->extent), copy->kind, async, stream);
 }
 
 void fill_rows(const Rows& to, int value, bool async, cudaStream_t handle) {
     Stream& stream = stream_of(handle);
-    if (to.width == 0 || to.height == 0) return;
+    if (to.width == 0 || to.count() == 0) return;
     if (to.width > to.pitch)
         refuse("bad-copy", "was given rows wider than their pitch", "both are in bytes");
     if (to.region == nullptr && to.end.pointer != nullptr)
@@ -151,7 +178,7 @@ void fill_rows(const Rows& to, int value, bool async, cudaStream_t handle) {
     check_rows(to, "destination");
     const auto run = [to, value](const Work& self) {
         if (!still_allocated(to, self)) return;
-        for (size_t y = 0; y < to.height; ++y) {
+        for (size_t y = 0; y < to.count(); ++y) {
             std::memset(to.row(y), value, to.width);
             announce(&Observer::transferred, self, to.at(y), Span{});
         }
@@ -161,9 +188,7 @@ void fill_rows(const Rows& to, int value, bool async, cudaStream_t handle) {
 }
 
 Region& variable_at(const void* symbol, const char* kind) {
-    Region* region = arena_region(symbol);
-    if (region != nullptr && region->origin == Origin::Variable && region->base == symbol)
-        return *region;
+    if (Region* region = find_variable(symbol)) return *region;
     refuse(kind, "was given something that is not a __device__ or __constant__ variable",
            "pass the variable itself, with no `&` and no quotes", {}, cudaErrorInvalidSymbol);
 }
@@ -227,6 +252,18 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
         copy_rows({{to}, to_pitch, width, height}, {{from}, from_pitch, width, height}, kind, true,
                   stream);
     });
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
+    return runtime_call([&] { copy_box(copy, false, nullptr); });
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
+    return runtime_call([&] { copy_box(copy, true, stream); });
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr pointer, int value, cudaExtent extent) {
+    return runtime_call([&] { fill_rows(box(pointer, {}, extent), value, false, nullptr); });
 }
 
 cudaError_t cudaMemset(void* pointer, int value, size_t bytes) {

@@ -1,4 +1,4 @@
-// The one emulated device. Its limits are those of every current GPU. Its clocks and sizes are
+// The one emulated device. Its limits are those of compute capability 9.0. Its clocks and sizes are
 // nominal: they only keep a program's arithmetic away from zero.
 #include <algorithm>
 #include <climits>
@@ -16,8 +16,11 @@ cudaDeviceProp device_properties() {
     cudaDeviceProp p{};
     std::strncpy(p.name, "CPU emulator", sizeof p.name);
     p.totalGlobalMem = settings().memory_bytes;
-    p.sharedMemPerBlock = p.sharedMemPerBlockOptin = most_shared_bytes;
-    p.sharedMemPerMultiprocessor = p.totalConstMem = size_t{64} << 10;
+    p.sharedMemPerBlock = usual_shared_bytes;
+    p.sharedMemPerBlockOptin = most_shared_bytes;
+    p.reservedSharedMemPerBlock = 1024;
+    p.sharedMemPerMultiprocessor = most_shared_bytes + p.reservedSharedMemPerBlock;
+    p.totalConstMem = size_t{64} << 10;
     p.memPitch = INT_MAX;
     p.textureAlignment = 512;
     p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = 1024;
@@ -25,8 +28,7 @@ cudaDeviceProp device_properties() {
     p.maxGridSize[0] = INT_MAX;
     p.maxGridSize[1] = p.maxGridSize[2] = 65535;
     p.warpSize = 32;
-    p.major = 7;
-    p.minor = 5;
+    p.major = 9;
     p.multiProcessorCount = 4;
     p.maxThreadsPerMultiProcessor = 2048;
     p.maxBlocksPerMultiProcessor = 32;
@@ -36,7 +38,7 @@ cudaDeviceProp device_properties() {
     p.l2CacheSize = 1 << 20;
     p.asyncEngineCount = 2;
     p.deviceOverlap = p.concurrentKernels = p.canMapHostMemory = p.unifiedAddressing = 1;
-    p.managedMemory = p.concurrentManagedAccess = 1;
+    p.managedMemory = p.concurrentManagedAccess = p.memoryPoolsSupported = 1;
     return p;
 }
 
@@ -46,20 +48,14 @@ void check_device(int device) {
            "devices count from 0, and the emulator has one", {}, cudaErrorInvalidDevice);
 }
 
-}  // namespace
-
-cudaError_t cuda_emulator::resident_blocks(int* per_multiprocessor, int* per_device, int threads) {
-    const auto answer = [&] {
-        if (threads <= 0) refuse("bad-argument", "was given a block with no threads");
-        const cudaDeviceProp p = device_properties();
-        int blocks = p.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);
-        blocks =
-            threads > p.maxThreadsPerBlock ? 0 : std::min(blocks, p.maxBlocksPerMultiProcessor);
-        if (per_device != nullptr) *per_device = blocks * p.multiProcessorCount;
-        if (per_device == nullptr) result(per_multiprocessor) = blocks;
-    };
-    return runtime_call(answer, "the occupancy query");
+size_t& limit_of(cudaLimit limit) {
+    if (limit == cudaLimitStackSize) return limits.stack;
+    if (limit == cudaLimitPrintfFifoSize) return limits.printed;
+    if (limit == cudaLimitMallocHeapSize) return limits.heap;
+    refuse("bad-argument", "was given an unknown limit");
 }
+
+}  // namespace
 
 cudaError_t cudaGetDeviceCount(int* count) {
     return runtime_call<true>([&] { result(count) = 1; });
@@ -108,11 +104,25 @@ cudaError_t cudaDeviceSynchronize() {
     return runtime_call([] { host_wait(everything_queued(), call_name()); });
 }
 
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+    return runtime_call([&] { limit_of(limit) = value; });
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+    return runtime_call([&] { result(value) = limit_of(limit); });
+}
+
 cudaError_t cudaDeviceReset() {
     return runtime_call<true>([] {
         host_wait(everything_queued(), call_name());
         for (Region* region : live_regions()) {
             if (region->origin != Origin::Variable) release(*region, here());
         }
+        reset_variables();
+        destroy_all_streams();
+        destroy_all_events();
+        forget_kernel_attributes();
+        limits = {};
+        sticky_error = cudaSuccess;
     });
 }

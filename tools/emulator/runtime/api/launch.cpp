@@ -11,6 +11,22 @@ thread_local Configuration* configuration = nullptr;
 thread_local Site marked_launch = nullptr;
 long long cycles = 0;
 
+void check_shared(const Launch& launch, const Facts& facts) {
+    const size_t most = most_dynamic_shared_bytes(facts), fixed = facts.static_shared_bytes;
+    if (launch.shared_bytes <= most) return;
+    const bool could_fit = launch.shared_bytes <= most_shared_bytes - fixed;
+    refuse("bad-launch",
+           text("asks for %zu bytes of shared memory, and the limit is %zu", launch.shared_bytes,
+                most) +
+               (fixed != 0 ? text(" beside the kernel's own %zu", fixed) : ""),
+           !could_fit ? "the third value in <<<...>>> is shared memory for one block, not for the "
+                        "grid; no block has more than 227 KiB"
+           : most + fixed == usual_shared_bytes
+               ? "use less, or first raise the kernel's limit: cudaFuncSetAttribute(kernel, "
+                 "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)"
+               : "that limit is the one that cudaFuncSetAttribute was given for this kernel");
+}
+
 void check_shape(const Launch& launch, size_t bound) {
     const dim3 grid = launch.grid, block = launch.block;
     if (launch.blocks() == 0)
@@ -34,13 +50,6 @@ void check_shape(const Launch& launch, size_t bound) {
                text("has %s blocks, and the limit is 2147483647 x 65535 x 65535",
                     describe_shape(grid).c_str()),
                "check for a negative count, or let each thread do several elements @stride");
-    }
-    if (launch.shared_bytes > most_shared_bytes) {
-        refuse("bad-launch",
-               text("asks for %zu bytes of shared memory, and the limit is %zu",
-                    launch.shared_bytes, most_shared_bytes),
-               "the third value in <<<...>>> is shared memory for one block; a stream is the "
-               "fourth @streams");
     }
     if (bound != 0 && launch.threads() > bound) {
         refuse("bad-launch",
@@ -120,7 +129,9 @@ void launch(const Kernel& kernel) {
         launch->arguments.assign(bytes, bytes + kernel.argument_bytes);
         launch->parameters.assign(kernel.parameters, kernel.parameters + kernel.parameter_count);
         if (pretence.idle_kernels) launch->run = [](void*) {};
-        check_shape(*launch, kernel.most_threads);
+        launch->has_guard = kernel.facts.has_guard;
+        check_shape(*launch, kernel.facts.most_threads);
+        check_shared(*launch, kernel.facts);
         const Step step{.name = kernel.name, .grid = launch->grid, .block = launch->block};
         enqueue_work(stream_of(given->stream),
                      {step, text("the kernel `%s`", kernel.name), run_launch, site, launch});
@@ -131,7 +142,7 @@ void launch(const Kernel& kernel) {
 }  // namespace cuda_emulator
 
 // The device's clock moves when it is looked at, so that a kernel that spins on it ends.
-long long clock64() { return cuda_emulator::cycles += 1000; }
+long long clock64() { return cuda_emulator::cycles += 1009; }
 void __nanosleep(unsigned nanoseconds) { cuda_emulator::cycles += nanoseconds; }
 
 void __trap() {

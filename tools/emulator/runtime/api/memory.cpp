@@ -61,9 +61,19 @@ Region& region_to_free(const void* pointer, bool pinned) {
 }
 
 void release_after_waiting(Region& region) {
-    host_wait(everything_queued(), call_name());
+    if (!region.stream_ordered) host_wait(everything_queued(), call_name());
     host_did(step_on(Action::Free, region));
     if (!region.freed) release(region, here());
+}
+
+void allocate_rows(void** pointer, size_t& pitch, size_t width, size_t height, size_t depth) {
+    pitch = (width + 511) / 512 * 512;
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(pitch, height, &bytes) ||
+        __builtin_mul_overflow(bytes, depth, &bytes))
+        throw cudaErrorMemoryAllocation;
+    allocate_into(pointer, bytes, Space::Device);
+    if (bytes != 0) find_region(*pointer)->pitch = pitch;
 }
 
 void check_managed(const void* pointer, size_t bytes) {
@@ -87,15 +97,18 @@ cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
     return runtime_call([&] {
         stream_of(stream);
         allocate_into(pointer, bytes, Space::Device);
+        if (bytes != 0) find_region(*pointer)->stream_ordered = true;
     });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+    return runtime_call([&] { allocate_rows(pointer, result(pitch), width, height, 1); });
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
     return runtime_call([&] {
-        result(pitch) = (width + 511) / 512 * 512;
-        size_t bytes = 0;
-        if (__builtin_mul_overflow(*pitch, height, &bytes)) throw cudaErrorMemoryAllocation;
-        allocate_into(pointer, bytes, Space::Device);
+        result(pointer) = {nullptr, 0, extent.width, extent.height};
+        allocate_rows(&pointer->ptr, pointer->pitch, extent.width, extent.height, extent.depth);
     });
 }
 

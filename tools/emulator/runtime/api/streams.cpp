@@ -1,5 +1,8 @@
 // Streams and events.
+#include <unistd.h>
+
 #include <set>
+#include <thread>
 
 #include "api/call.h"
 
@@ -15,6 +18,7 @@ struct CUevent_st {
 namespace {
 
 EMULATOR_STATE std::set<cudaEvent_t> events;
+EMULATOR_STATE Works unattended;
 int events_made = 0;
 
 CUevent_st& event_of(cudaEvent_t event, const char* kind = "bad-argument") {
@@ -44,11 +48,31 @@ double time_of(cudaEvent_t event, const char* role) {
            cudaErrorNotReady);
 }
 
+// A program may wait for a host function by its own means. So once it has made no call for a
+// while, those that are queued run by themselves.
+void attend_to_functions() {
+    mode = Mode::Runtime;
+    for (std::uint64_t seen = 0;; usleep(200'000)) {
+        const Locked locked;
+        if (std::exchange(seen, host_moment().issued) != host_moment().issued) continue;
+        if (!program_ended) run_unasked(unattended);
+        return unattended.clear();
+    }
+}
+
+void enqueue_function(cudaStream_t stream, const std::function<void(const Work&)>& run) {
+    const Work work{{Action::HostFunction, call_name()}, "the host function", run};
+    unattended.push_back(enqueue_work(stream_of(stream), work));
+    if (unattended.size() == 1) std::thread(attend_to_functions).detach();
+}
+
 void poll(const Works& works, int event = -1) {
     if (!host_poll(works, call_name(), event)) throw cudaErrorNotReady;
 }
 
 }  // namespace
+
+void cuda_emulator::destroy_all_events() { events.clear(); }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
 
@@ -100,9 +124,16 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
     return runtime_call([&] {
         if (function == nullptr) refuse("bad-argument", "was given no function");
-        const auto run = [=](const Work&) { function(data); };
-        enqueue_work(stream_of(stream),
-                     {{Action::HostFunction, call_name()}, "the host function", run});
+        enqueue_function(stream, [=](const Work&) { function(data); });
+    });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void* data,
+                                  unsigned flags) {
+    return runtime_call([&] {
+        if (function == nullptr) refuse("bad-argument", "was given no function");
+        check_flags(flags, 0);
+        enqueue_function(stream, [=](const Work&) { function(stream, cudaSuccess, data); });
     });
 }
 
@@ -110,8 +141,9 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlag
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     const auto create = [&] {
-        check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming);
         const bool timed = (flags & cudaEventDisableTiming) == 0;
+        check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming |
+                               (timed ? 0 : cudaEventInterprocess));
         events.insert(result(event) = new CUevent_st{++events_made, timed, here()});
     };
     return runtime_call(create, "cudaEventCreate");

@@ -1,5 +1,6 @@
 // This folder as one unit, which compiles much sooner than its files one by one.
 #include "access.cpp"
+#include "arena.cpp"
 #include "block.cpp"
 #include "context.cpp"
 #include "describe.cpp"
@@ -9,3 +10,4 @@
 #include "report.cpp"
 #include "streams.cpp"
 #include "variables.cpp"
+#include "warp.cpp"

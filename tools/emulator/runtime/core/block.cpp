@@ -1,4 +1,4 @@
-// Threads run in a plain loop on one fiber. Only a thread that stops at a barrier keeps its fiber,
+// Threads run in a plain loop on one fiber. Only a thread that waits for others keeps its fiber,
 // and the loop goes on in another.
 #include "core/block.h"
 
@@ -26,28 +26,34 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
             static_cast<unsigned>(row / size.y)};
 }
 
-// Threads that have returned do not hold a barrier up, as on every GPU since 2017.
-[[gnu::noinline]] bool pass_barrier(Block& block) {
-    if (block.waiting == 0) return false;
-    announce(&Observer::barrier_reached, block);
-    block.waiting = 0;
-    block.result = std::exchange(block.votes, 0);
-    block.cursor = 0;
+// Finds lanes that can run. Threads that have ended hold no barrier up, as on every GPU since 2017.
+[[gnu::noinline]] bool next_lanes(Block& block) {
+    if (block.meeting != 0) {
+        block.ready = complete_meeting(block);
+        block.meeting &= ~block.ready;
+        return true;
+    }
+    if (++block.warp * 32 >= block.threads.size()) {
+        if (block.ended == block.threads.size()) return false;
+        announce(&Observer::barrier_reached, block);
+        ++block.barriers_passed;
+        block.result = std::exchange(block.votes, 0);
+        block.warp = 0;
+    }
+    block.ready = block.alive[block.warp];
     return true;
 }
 
 // Makes the next thread the running one. False once all have ended.
 [[gnu::always_inline]] inline bool take_turn(Block& block) {
-    do {
-        while (block.cursor < block.threads.size()) {
-            Thread& thread = block.threads[block.cursor++];
-            if (thread.fiber == nullptr && thread.id < block.started) continue;
-            running = &thread;
-            thread_index = thread.index;
-            return true;
-        }
-    } while (pass_barrier(block));
-    return false;
+    while (block.ready == 0) {
+        if (!next_lanes(block)) return false;
+    }
+    Thread& thread = block.lane(__builtin_ctz(block.ready));
+    block.ready &= block.ready - 1;
+    running = &thread;
+    thread_index = thread.index;
+    return true;
 }
 
 // Runs threads from their start, until the next in turn is one that has a fiber already.
@@ -59,12 +65,13 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
         Thread& thread = *running;
         if (thread.fiber != nullptr) return *thread.fiber;
         thread.fiber = &fiber;
-        ++block.started;
+        thread.returned_at = nullptr;
         std::memcpy(arguments, given.data(), given.size());
         mode = Mode::Kernel;
         block.launch.run(arguments);
         mode = Mode::Runtime;
         thread.fiber = nullptr;
+        block.alive[thread.id / 32] &= ~(1U << thread.id % 32);
         ++block.ended;
     } while (take_turn(block));
     return host_fiber;
@@ -89,18 +96,34 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
     if (to != &from) switch_fiber(from, *to);
 }
 
-[[gnu::always_inline]] inline const Block& wait_at_barrier(const void* caller, int predicate) {
-    const InMode runtime(Mode::Runtime);
+}  // namespace
+
+[[gnu::always_inline]] inline void switch_threads() {
     Thread& thread = *running;
-    thread.barrier = caller;
-    ++thread.block->waiting;
-    thread.block->votes += predicate != 0 ? 1 : 0;
     take_turn(*thread.block);
     resume(*thread.fiber);
-    return *thread.block;
+}
+void give_way() { switch_threads(); }
+
+int barrier(Position position, bool vote) {
+    if (running == nullptr) return 0;
+    const InMode runtime(Mode::Runtime);
+    Thread& thread = *running;
+    thread.barrier = __builtin_return_address(0);
+    thread.position = position;
+    thread.block->votes += vote ? 1 : 0;
+    switch_threads();
+    return thread.block->result;
 }
 
-}  // namespace
+void returning() {
+    Block& block = *running->block;
+    running->returned_at = __builtin_return_address(0);
+    ++block.returned;
+    if (block.barriers_passed == 0) block.early_return = running->returned_at;
+}
+
+bool in_kernel() { return mode == Mode::Kernel; }
 
 void run_blocks(Launch& launch) {
     block_size = launch.block;
@@ -112,6 +135,9 @@ void run_blocks(Launch& launch) {
     for (std::uint64_t id = 0; id < launch.blocks() && sticky_error == cudaSuccess; ++id) {
         Block block{launch, threads, id, ++blocks_run};
         for (Thread& thread : threads) thread.block = &block;
+        for (size_t first = 0; first < threads.size(); first += 32)
+            block.alive[first / 32] = ~0U >> (32 - std::min<size_t>(threads.size() - first, 32));
+        block.ready = block.alive[0];
         block_index = unflatten(id, launch.grid);
         take_turn(block);
         announce(&Observer::block_began, block);
@@ -129,21 +155,3 @@ void abandon_launch(cudaError_t error) {
 }
 
 }  // namespace cuda_emulator
-
-using cuda_emulator::wait_at_barrier;
-
-void __syncthreads() {
-    if (cuda_emulator::running != nullptr) wait_at_barrier(__builtin_return_address(0), 0);
-}
-
-int __syncthreads_count(int vote) {
-    return wait_at_barrier(__builtin_return_address(0), vote).result;
-}
-
-int __syncthreads_and(int vote) {
-    return wait_at_barrier(__builtin_return_address(0), vote == 0).result == 0;
-}
-
-int __syncthreads_or(int vote) {
-    return wait_at_barrier(__builtin_return_address(0), vote).result != 0;
-}

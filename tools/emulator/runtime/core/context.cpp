@@ -13,7 +13,8 @@ constinit thread_local Mode mode = Mode::Host;
 
 namespace {
 
-pthread_mutex_t runtime_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+pthread_mutex_t runtime_lock = PTHREAD_MUTEX_INITIALIZER;
+constinit thread_local int lock_depth = 0;  // A recursive mutex would not survive a fork.
 
 double positive_setting(const char* name, double fallback) {
     const char* given = std::getenv(name);
@@ -28,11 +29,17 @@ double positive_setting(const char* name, double fallback) {
 
 }  // namespace
 
-Locked::Locked() : InMode(Mode::Runtime) { pthread_mutex_lock(&runtime_lock); }
-Locked::~Locked() { pthread_mutex_unlock(&runtime_lock); }
+Locked::Locked() : InMode(Mode::Runtime) {
+    if (lock_depth++ == 0) pthread_mutex_lock(&runtime_lock);
+}
+Locked::~Locked() {
+    if (--lock_depth == 0) pthread_mutex_unlock(&runtime_lock);
+}
 
-const Settings& settings() {
-    static const Settings values = {
+Limits limits;
+
+Settings& settings() {
+    static Settings values = {
         static_cast<size_t>(positive_setting("CUDA_EMULATOR_MEMORY_MIB", 4096) * (1 << 20)),
         positive_setting("CUDA_EMULATOR_TIMEOUT", 10),
         std::getenv("CUDA_EMULATOR_QUIET") != nullptr, std::getenv("CUDA_EMULATOR_TRACE"),

@@ -42,7 +42,13 @@ struct Settings {
     bool quiet;
     const char *trace_file, *diagnoses_file;
 };
-const Settings& settings();
+Settings& settings();
+
+// In bytes, as cudaDeviceSetLimit sets them.
+struct Limits {
+    size_t stack = 1024, printed = size_t{8} << 20, heap = size_t{8} << 20;
+};
+extern Limits limits;
 
 extern bool program_ended;
 // Ends the program now, with exit status 1, after the diagnoses that are due.

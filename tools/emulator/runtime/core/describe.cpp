@@ -67,9 +67,9 @@ std::string describe_launch(const Launch& launch) {
                 launch.threads() == 1 ? "" : "s");
 }
 
-std::string describe_thread(std::uint64_t thread, std::uint64_t block) {
-    return "thread " + coordinates(thread, running_launch().block) + " of block " +
-           coordinates(block, running_launch().grid);
+std::string describe_thread(std::uint64_t thread, std::uint64_t block, const Launch& launch) {
+    return "thread " + coordinates(thread, launch.block) + " of block " +
+           coordinates(block, launch.grid);
 }
 
 std::string describe_access(const Region& region, const Access& access) {

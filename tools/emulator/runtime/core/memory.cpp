@@ -3,61 +3,29 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <deque>
 
+#include "core/arena.h"
 #include "core/observer.h"
 
 namespace cuda_emulator {
 
-Region* granule_owners[arena_size >> granule_shift];
 volatile std::uintptr_t registered_begin = 0, registered_end = 0;
 Region* dynamic_shared = nullptr;
 
 namespace {
 
-constexpr size_t granules = arena_size >> granule_shift;
-constexpr size_t granule_size = size_t{1} << granule_shift;
-constexpr size_t padding = size_t{256} << 10;
-// Changing the protection of more than this would slow every launch down.
-constexpr size_t largest_sealed = size_t{32} << 20;
-
 EMULATOR_STATE std::vector<Region*> regions;
 EMULATOR_STATE std::vector<Region*> registered;
-EMULATOR_STATE std::vector<Region*> unsealed;
-size_t device_bytes = 0;
-size_t next_granule = 0;
-bool arena_wrapped = false;
-
-size_t mapped_size(const Region& region) { return region.capacity + 2 * padding; }
+// A kernel may allocate millions of times, so what it freed long ago is used again. By size.
+EMULATOR_STATE std::map<size_t, std::deque<Region*>> spare_on_heap;
+size_t device_bytes = 0, heap_bytes = 0;
 
 bool counts_as_device(const Region& region) {
     return region.origin == Origin::Runtime && region.space != Space::Pinned;
 }
 
-// Finds a region its granules. The first regions get 64 GiB of room on each side, enough for any
-// 32-bit index. Later ones get less, and in the end take the place of those freed longest ago.
-char* place_in_arena(Region* region) {
-    const bool roomy = !arena_wrapped && next_granule < granules / 2;
-    const size_t margin = roomy ? size_t{64} << 30 : granule_size / 4;
-    const size_t needed = (region->size + 2 * margin + granule_size - 1) >> granule_shift;
-    size_t found = 0;
-    for (size_t looked = 0; found < needed; ++looked, ++next_granule) {
-        if (looked > 2 * granules) return nullptr;
-        if (next_granule == granules) {
-            next_granule = found = 0;
-            arena_wrapped = true;
-        }
-        const Region* owner = granule_owners[next_granule];
-        found = owner == nullptr || owner->freed ? found + 1 : 0;
-    }
-    const size_t first = next_granule - needed;
-    char* base = reinterpret_cast<char*>(arena_begin + (first << granule_shift) + margin);
-    if (mmap(base - padding, mapped_size(*region), PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == MAP_FAILED) {
-        return nullptr;
-    }
-    std::fill_n(granule_owners + first, needed, region);
-    return base;
-}
+size_t heap_charge(size_t bytes) { return (bytes + 31) / 16 * 16; }
 
 Region* new_region(size_t bytes, Space space, Origin origin) {
     auto* region = new Region;
@@ -86,7 +54,7 @@ void prefer_large_pages(void* begin, size_t bytes) {
 }  // namespace
 
 Region* find_region(const void* pointer) {
-    if (in_arena(pointer)) return arena_region(pointer);
+    if (in_arena(pointer)) return region_in_arena(pointer);
     for (Region* region : registered) {
         if (region->holds(pointer, 1)) return region;
     }
@@ -102,15 +70,29 @@ Region* allocate(size_t bytes, Space space, Origin origin) {
     if (bytes > arena_size / 4) return nullptr;
     Region* region = new_region(bytes, space, origin);
     const size_t charge = counts_as_device(*region) ? bytes : 0;
-    if (charge <= settings().memory_bytes - device_bytes) region->base = place_in_arena(region);
-    if (region->base == nullptr) {
+    if (charge > settings().memory_bytes - device_bytes || !give_place(*region)) {
         delete region;
         return nullptr;
     }
     prefer_large_pages(region->base, bytes);
     device_bytes += charge;
     enter(region);
-    unsealed.push_back(region);
+    return region;
+}
+
+Region* allocate_on_heap(size_t bytes) {
+    if (bytes > limits.heap || heap_bytes + heap_charge(bytes) > limits.heap) return nullptr;
+    heap_bytes += heap_charge(bytes);
+    std::deque<Region*>& spare = spare_on_heap[bytes];
+    if (spare.size() * bytes < 4096 * size_t{16})
+        return allocate(bytes, Space::Device, Origin::KernelHeap);
+    Region* region = spare.front();
+    spare.pop_front();
+    region->resize(bytes);
+    region->block = 0;
+    region->freed = false;
+    region->allocated_at = here();
+    announce(&Observer::allocated, *region);
     return region;
 }
 
@@ -130,13 +112,16 @@ void release(Region& region, Site site) {
         std::erase(registered, &region);
         if (registered.empty()) registered_end = 0;
     } else {
-        munmap(region.base - padding, mapped_size(region));
+        take_place(region);
+    }
+    if (region.origin == Origin::KernelHeap) {
+        heap_bytes -= heap_charge(region.size);
+        spare_on_heap[region.size].push_back(&region);
     }
     if (counts_as_device(region)) device_bytes -= region.size;
     announce(&Observer::freed, region);
     region.usable = 0;
     region.freed = true;
-    region.sealed = false;
     region.freed_at = site;
 }
 
@@ -153,30 +138,6 @@ std::uint64_t* zeroed_words(size_t count) {
     if (words == nullptr) out_of_host_memory();
     prefer_large_pages(words, count * sizeof(std::uint64_t));
     return static_cast<std::uint64_t*>(words);
-}
-
-bool in_padding(const Region& region, const void* pointer, size_t bytes) {
-    const size_t offset = region.offset(pointer) + padding;
-    return !region.freed && region.origin != Origin::Registered && bytes <= padding &&
-           offset <= mapped_size(region) - bytes;
-}
-
-void unseal(Region& region) {
-    region.settled = false;
-    if (!region.sealed) return;
-    mprotect(region.base - padding, mapped_size(region), PROT_READ | PROT_WRITE);
-    region.sealed = false;
-    unsealed.push_back(&region);
-}
-
-void seal_all() {
-    for (Region* region : unsealed) {
-        if (region->freed || region->space != Space::Device || region->size > largest_sealed)
-            continue;
-        mprotect(region->base - padding, mapped_size(*region), PROT_NONE);
-        region->sealed = true;
-    }
-    unsealed.clear();
 }
 
 }  // namespace cuda_emulator

@@ -36,11 +36,14 @@ struct Region {
     Space space = Space::Device;
     Origin origin = Origin::Runtime;
     bool freed = false;
-    bool address_given = false;  // A variable's, by cudaGetSymbolAddress.
-    bool sealed = false;         // Its pages fault when touched.
-    bool settled = false;        // No observer wants to hear of the host's accesses.
+    bool stream_ordered = false;  // From cudaMallocAsync.
+    bool address_given = false;   // A variable's, by cudaGetSymbolAddress.
+    bool sealed = false;          // Its pages fault when touched.
+    bool settled = false;         // No observer wants to hear of the host's accesses.
     Site allocated_at = nullptr, freed_at = nullptr;
     const char* name = nullptr;
+    size_t pitch = 0;               // From one row to the next, if the runtime chose that.
+    const void* initial = nullptr;  // A variable's first value.
     Element element;
 
     void resize(size_t bytes) { size = usable = bytes; }
@@ -56,7 +59,8 @@ struct Region {
 constexpr std::uintptr_t arena_begin = std::uintptr_t{1} << 44,
                          arena_size = std::uintptr_t{1} << 46;
 constexpr unsigned granule_shift = 28;
-constexpr size_t most_shared_bytes = size_t{48} << 10;
+constexpr size_t usual_shared_bytes = size_t{48} << 10;
+constexpr size_t most_shared_bytes = size_t{227} << 10;  // For a kernel that asks.
 extern Region* granule_owners[arena_size >> granule_shift];
 // Spans all host memory that has been registered, so that other accesses need no lock.
 extern volatile std::uintptr_t registered_begin, registered_end;
@@ -70,22 +74,28 @@ extern volatile std::uintptr_t registered_begin, registered_end;
     return address < registered_end && address >= registered_begin;
 }
 
-// The region, live or freed, that an address in the arena is in or near.
+// The region, live or freed, that an address is in or near. It knows no pooled region.
 [[gnu::always_inline]] inline Region* arena_region(const void* pointer) {
     const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(pointer) - arena_begin;
     return offset < arena_size ? granule_owners[offset >> granule_shift] : nullptr;
 }
 
-// The same, and also host memory that cudaHostRegister has pinned. Null for pageable memory.
+// The same for any region, and also host memory that cudaHostRegister has pinned. Null for pageable
+// memory.
 Region* find_region(const void* pointer);
 Space space_of(const void* pointer);
 
 // Null when the memory is not to be had.
 Region* allocate(size_t bytes, Space space, Origin origin);
+Region* allocate_on_heap(size_t bytes);
 Region& register_host(void* pointer, size_t bytes);
 void release(Region& region, Site site);
 std::vector<Region*> live_regions();
 extern Region* dynamic_shared;  // Null until a program declares it.
+Site declaration_of(const char* dynamic_shared_name);
+// The __device__ or __constant__ variable of which a program gave the address, if any.
+Region* find_variable(const void* symbol);
+void reset_variables();
 size_t device_bytes_in_use();
 
 // For an observer's own records. Release them with free.

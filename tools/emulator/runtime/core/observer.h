@@ -26,6 +26,7 @@ struct Observer {
     virtual void queued(const WorkPointer&) {}
     virtual void work_began(const Work&) {}
     virtual void transferred(const Work&, Span /*to*/, Span /*from*/) {}
+    virtual void landed(const Work&, Span /*to*/) {}
     virtual void work_ended(const Work&) {}
     // A wait has run all the work that it needs.
     virtual void waited() {}
@@ -35,6 +36,14 @@ struct Observer {
     virtual void entered(const Block&, Region&) {}
     // Every thread of the block has ended or is at a barrier, and some are at one.
     virtual void barrier_reached(const Block&) {}
+    // These lanes of the block's present warp have done something together.
+    virtual void lanes_met(const Block&, const WarpCall&, unsigned /*lanes*/) {}
+    // Some wait for lanes that will never come.
+    virtual void lanes_stuck(const Block&) {}
+    // The running lane is not in its own mask, or gave an impossible width.
+    virtual void bad_warp_call(const WarpCall&) {}
+    // CUDA does not define this shuffle's result, so an observer may choose it.
+    virtual void read_absent_lane(WarpCall&) {}
     // A thread touched memory inside a region. These two are not virtual: `settles` is inlined into
     // each hook, and must call nothing. If it returns false, having changed nothing, `accessed`
     // follows.
@@ -43,6 +52,14 @@ struct Observer {
     // A thread touched other memory. The region is the nearest, if any is near.
     virtual void strayed(Region*, const Access&) {}
     virtual void misaligned(const void*, size_t /*alignment*/, const char* /*type*/) {}
+    // A thread is about to index past an array of this type, wherever that lies.
+    virtual void index_passed_end(const char* /*type*/, long /*index*/) {}
+    // It is about to touch memory beside a variable that is in no region.
+    virtual void left_variable(const void*) {}
+    // It indexes an `extern __shared__` array, while another is in scope.
+    virtual void named(const char* /*name*/, const Access&) {}
+    virtual void bad_conversion(double /*value*/, const char* /*type*/) {}
+    virtual void bad_shift(long /*count*/, int /*bits*/) {}
     // A thread made its writes visible with a fence, or used an atomic that may take a lock.
     virtual void fenced() {}
     virtual void used_atomic() {}
@@ -56,7 +73,10 @@ struct Observer {
 // An observer that keeps a State for each region.
 template <class State>
 struct RegionObserver : Observer {
-    void allocated(Region&) override { states.emplace_back(); }
+    void allocated(Region& region) override {
+        if (region.id == states.size()) states.emplace_back();
+        of(region) = State();
+    }
     State& of(const Region& region) { return states[region.id]; }
 
     std::vector<State> states;

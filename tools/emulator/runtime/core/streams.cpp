@@ -23,11 +23,12 @@ EMULATOR_STATE std::set<Stream*> ahead_of_default;  // Blocking, with work since
 EMULATOR_STATE Queue queue;
 int streams_made = 0;
 std::uint64_t now = 0;
-double busy_milliseconds = 0;  // The processor time that queued work has taken.
+double busy_until = 0;  // In the host's milliseconds, had the device begun each piece at once.
+constexpr size_t most_queued = 200'000;
 
-double thread_milliseconds() {
+double milliseconds_of(clockid_t clock) {
     timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
 }
 
@@ -53,31 +54,49 @@ Queue unfinished(Works waiting) {
 }
 
 void run(Work& work) {
-    const double begin = thread_milliseconds();
+    const double begin = milliseconds_of(CLOCK_THREAD_CPUTIME_ID);
     announce(&Observer::work_began, work);
     if (sticky_error == cudaSuccess && work.run) work.run(work);
     report_faults();
     work.step.when.ended = ++now;
     announce(&Observer::work_ended, work);
-    work.milliseconds = busy_milliseconds;
-    busy_milliseconds += pretence.work_milliseconds != nullptr ? pretence.work_milliseconds()
-                                                               : thread_milliseconds() - begin;
+    const auto pretend = pretence.work_milliseconds;
+    if (pretend == nullptr) busy_until = std::max(busy_until, work.milliseconds);
+    work.milliseconds = busy_until;
+    if (!work.is_landing) {
+        busy_until +=
+            pretend != nullptr ? pretend() : milliseconds_of(CLOCK_THREAD_CPUTIME_ID) - begin;
+        --queued_work;
+    }
     work.needs.clear();
     work.run = nullptr;
     queue.erase(work.step.when.issued);
-    --queued_work;
     if (--work.stream->queued == 0) --busy_streams;
 }
 
-void run_all(const Works& works) {
-    for (const auto& [issued, work] : unfinished(works)) {
-        if (!work->has_ended()) run(*work);
+// A GPU's queue is not endless either. What runs early can no longer show a missing wait.
+void make_room() {
+    static bool told = false;
+    if (!std::exchange(told, true)) {
+        remark({here(),
+                text("%zu pieces of work are queued, which is the limit, so the oldest now run "
+                     "without a wait; if this loop never ends, press Ctrl-C",
+                     most_queued)});
     }
-    if (queue.empty()) seal_all();
-    announce(&Observer::waited);
+    Works oldest = everything_queued();
+    oldest.resize(most_queued / 2);
+    run_unasked(oldest);
 }
 
 }  // namespace
+
+void run_unasked(const Works& works) {
+    for (const auto& [issued, work] : unfinished(works)) {
+        if (!work->has_ended()) run(*work);
+    }
+    if (queued_work == 0) seal_all();
+    announce(&Observer::waited);
+}
 
 bool happens_before(const Moment& first, const Moment& second) {
     if (first.issued >= second.issued) return false;
@@ -94,6 +113,7 @@ Stream& create_stream(bool blocking) {
 
 // The stream itself stays, so that its work ends and no later stream gets its address.
 void destroy_stream(Stream& stream) { streams.erase(&stream); }
+void destroy_all_streams() { streams.clear(); }
 
 Stream* find_stream(cudaStream_t handle) {
     if (handle == nullptr || handle == cudaStreamLegacy) return &default_stream;
@@ -119,7 +139,9 @@ Works everything_queued() {
 }
 
 WorkPointer enqueue_work(Stream& stream, Work given) {
+    if (queue.size() >= most_queued && running == nullptr) make_room();
     const WorkPointer work = std::make_shared<Work>(std::move(given));
+    work->milliseconds = milliseconds_of(CLOCK_MONOTONIC);
     Moment& when = work->step.when = {++now, Moment::never, stream.number, stream.blocking};
     for (const WorkPointer& awaited : work->needs) {
         if (awaited == nullptr) continue;
@@ -143,26 +165,28 @@ WorkPointer enqueue_work(Stream& stream, Work given) {
     if (work->site == nullptr) work->site = here();
     work->stream = &stream;
     stream.last = queue[when.issued] = work;
-    ++queued_work;
     if (stream.queued++ == 0) ++busy_streams;
+    if (work->is_landing) return work;
+    ++queued_work;
     announce(&Observer::queued, work);
     return work;
 }
 
 void host_wait(const Works& works, const char* call, int event) {
-    run_all(works);
+    run_unasked(works);
     host_did({.action = Action::HostWait, .name = call, .event = event});
 }
 
 bool host_poll(const Works& works, const char* call, int event) {
-    const Queue left = unfinished(works);
+    Queue left = unfinished(works);
+    std::erase_if(left, [](const auto& one) { return one.second->is_landing; });
     if (!left.empty() && ++left.begin()->second->polls < 3) return false;
     host_wait(works, call, event);
     return true;
 }
 
 void finish_queued_work() {
-    if (running == nullptr) run_all(everything_queued());
+    if (running == nullptr) run_unasked(everything_queued());
 }
 
 void host_did(Step step) {

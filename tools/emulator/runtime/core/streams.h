@@ -33,15 +33,19 @@ struct Work {
     Site site = nullptr;  // By default, where it is queued.
     std::shared_ptr<Launch> launch = nullptr;
     Works needs = {};  // What must end first.
+    // The end of a pageable upload, which is still on its way when the call returns. It only takes
+    // part in the order of things: the bytes are there already.
+    bool is_landing = false;
     Stream* stream = nullptr;
     int polls = 0;
-    double milliseconds = 0;  // The device's time when it began.
+    double milliseconds = 0;  // When it was issued, and in the end when it began.
 
     bool has_ended() const { return step.when.ended != Moment::never; }
 };
 
 Stream& create_stream(bool blocking);
 void destroy_stream(Stream& stream);
+void destroy_all_streams();
 // Null for a handle that names no live stream.
 Stream* find_stream(cudaStream_t handle);
 // What a wait for the stream includes, by the default stream's rules.
@@ -53,7 +57,8 @@ WorkPointer enqueue_work(Stream& stream, Work work);
 void host_wait(const Works& works, const char* call, int event = -1);
 // One poll by the program. Unfinished work ends on the third, so that a polling loop ends too.
 bool host_poll(const Works& works, const char* call, int event = -1);
-// Runs all queued work, as no wait of the program's.
+// These run some work, or all, as no wait of the program's.
+void run_unasked(const Works& works);
 void finish_queued_work();
 // Announces a step of the host's own.
 void host_did(Step step);
@@ -61,7 +66,7 @@ void host_did(Step step);
 // The host's place in the order of steps, and that of the oldest work that is still queued.
 Moment host_moment();
 std::uint64_t oldest_queued();
-extern std::atomic<size_t> queued_work;
+extern std::atomic<size_t> queued_work;  // Without landings.
 extern size_t busy_streams;
 // A fault in a kernel. As on a GPU, it fails every later call, and no more work runs.
 extern cudaError_t sticky_error;

@@ -2,16 +2,20 @@
 #pragma once
 
 #include "observers/alignment.h"
+#include "observers/arithmetic.h"
 #include "observers/barriers.h"
 #include "observers/bounds.h"
 #include "observers/initialised.h"
 #include "observers/leaks.h"
 #include "observers/order.h"
+#include "observers/overlap.h"
 #include "observers/pointers.h"
 #include "observers/races.h"
 #include "observers/results.h"
+#include "observers/shuffles.h"
 #include "observers/timer.h"
 #include "observers/trace.h"
+#include "observers/trial.h"
 #include "observers/watchdog.h"
 
 namespace cuda_emulator {
@@ -35,8 +39,8 @@ struct Together : Each... {
     }
 };
 
-EMULATOR_STATE Together<Trace, Watchdog, Bounds, Pointers, Alignment, Barriers, Races, Order, Timer,
-                        Initialised, Results, Leaks>
+EMULATOR_STATE Together<Trial, Shuffles, Trace, Watchdog, Bounds, Pointers, Alignment, Arithmetic,
+                        Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks>
     all_observers;
 
 std::span<Observer* const> observers() { return all_observers.list; }

@@ -24,6 +24,21 @@ public:
             abandon_launch(cudaErrorIllegalAddress);
     }
 
+    void index_passed_end(const char* type, long index) override {
+        last_index_ = text("index %ld of its own `%s`", index, type);
+        last_index_at_ = {running->block->serial, running->id};
+    }
+
+    // Going on would damage the emulator's own stack.
+    void left_variable(const void*) override {
+        const bool known = last_index_at_ == std::pair(running->block->serial, running->id);
+        faults.add(Report("out-of-bounds",
+                          describe_thread() + " used " +
+                              (known ? last_index_ : "memory beside one of its own variables"))
+                       .advise("an array of N elements has the indices 0 to N - 1"));
+        abandon_launch(cudaErrorIllegalAddress);
+    }
+
     void host_strayed(Region& region, const Access& access, Site site) override {
         if (!region.host_can_touch()) return;
         if (region.freed) finish_queued_work();
@@ -47,7 +62,7 @@ private:
         const std::uint64_t threads = launch.blocks() * launch.threads();
         const std::uint64_t index = running->block->id * launch.threads() + running->id;
         const size_t length = region.size / access.bytes;
-        if (region.space == Space::Shared && region.size == launch.shared_bytes) {
+        if (&region == dynamic_shared) {
             return {launch.site, text("an `extern __shared__` array has as many bytes as the third "
                                       "value in <<<...>>>, here %zu",
                                       region.size)};
@@ -64,20 +79,36 @@ private:
             launch.blocks() == 1
                 ? region.size == threads
                 : region.size <= threads && threads - region.size < launch.threads();
+        // A function that the kernel calls may have a guard of its own.
+        const bool unguarded = !launch.has_guard && index != 0 && place(caller_site()).empty();
         if (region.origin == Origin::Runtime && element > 1 && access.bytes == element &&
             (region.size % element != 0 || byte_a_thread)) {
-            return {launch.site,
-                    text("the array has %s; if that was meant as a number of elements, multiply by "
-                         "sizeof @memory, and if not, the spare threads need `if (i < n)` @blocks",
-                         plural(region.size, "byte").c_str())};
+            return {
+                launch.site,
+                text("the array has %s; if that was meant as a number of elements, multiply by "
+                     "sizeof @memory%s",
+                     plural(region.size, "byte").c_str(),
+                     unguarded ? ", and if not, the spare threads need `if (i < n)` @blocks" : "")};
         }
         if (launch.block.y > 1 || launch.grid.y > 1) {
-            return {launch.site,
-                    "the launch has " + describe_launch(launch) +
-                        "; each dimension needs its guard, as in `if (x < width && y < height)`"};
+            if (!unguarded)
+                return {
+                    site,
+                    "in `row * width + column`, the width is the length of this array's own rows; "
+                    "check that, and that the row stays below its height and the column below its "
+                    "width"};
+            return {launch.site, "the launch has " + describe_launch(launch) +
+                                     "; each dimension needs its guard, as in `if (x < width && y "
+                                     "< height)`, and each array its own row length"};
         }
         if (!region.holds(access.address, 1) && threads > length &&
             offset / access.bytes == index) {
+            if (!unguarded)
+                return {
+                    site,
+                    text("a spare thread got this far; the test before this line must let only "
+                         "indices below %zu through: `<`, not `<=`, and this array's own length",
+                         length)};
             return {launch.site,
                     text("%s make%s %lu; the %s need%s `if (i < n)` @blocks",
                          describe_launch(launch).c_str(), launch.blocks() == 1 ? "s" : "", threads,
@@ -93,6 +124,9 @@ private:
                 "an index must stay below the array's length; check the index, its guard and the "
                 "size that was allocated @blocks"};
     }
+
+    std::string last_index_;
+    std::pair<std::uint64_t, unsigned> last_index_at_;  // Its block and thread.
 };
 
 }  // namespace cuda_emulator

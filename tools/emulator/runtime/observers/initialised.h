@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 
 #include "core/faults.h"
-#include "core/observer.h"
+#include "observers/trial.h"
 
 namespace cuda_emulator {
 
@@ -13,6 +14,8 @@ struct WrittenBytes {
     std::uint64_t* bits = nullptr;
     bool all = false;
     bool explained = false;
+    bool dirty = false;  // The running launch has written some, or for shared memory the block has.
+    Note filler = {};    // About the last work that wrote some.
 
     // The first byte in [at, end) that is `written`, or else `end`.
     size_t find(size_t at, size_t end, bool written) const {
@@ -28,9 +31,9 @@ struct WrittenBytes {
 class Initialised : public RegionObserver<WrittenBytes> {
 public:
     void allocated(Region& region) override {
-        states.emplace_back().all =
-            region.space == Space::Pinned ||
-            (region.origin == Origin::Variable && region.space != Space::Shared);
+        RegionObserver::allocated(region);
+        of(region).all = region.space == Space::Pinned ||
+                         (region.origin == Origin::Variable && region.space != Space::Shared);
     }
     void freed(Region& region) override { std::free(std::exchange(of(region).bits, nullptr)); }
     void explained(Region& region) override { of(region).explained = true; }
@@ -47,15 +50,21 @@ public:
         if (region.space == Space::Managed && !written.all && written.bits == nullptr)
             written.all = std::any_of(region.base, region.base + region.size, std::identity());
         mark(region, 0, 0);
-        if (region.space == Space::Shared) std::fill_n(written.bits, region.size / 64 + 1, 0);
+        if (region.space != Space::Shared)
+            return void(written.all || entered_.insert(&region).second);
+        std::fill_n(written.bits, region.size / 64 + 1, 0);
+        written.dirty = false;
     }
 
     [[gnu::always_inline]] bool settles(Region& region, size_t offset, const Access& access) {
-        const WrittenBytes& written = of(region);
+        WrittenBytes& written = of(region);
         if (written.all) return true;
         if (offset % 64 + access.bytes > 64 || access.bytes > 16) return false;
         const std::uint64_t mask = ((std::uint64_t{1} << access.bytes) - 1) << offset % 64;
-        if (access.kind == Access::Write) written.bits[offset / 64] |= mask;
+        if (access.kind == Access::Write) {
+            written.bits[offset / 64] |= mask;
+            written.dirty = true;
+        }
         return (written.bits[offset / 64] & mask) != 0;
     }
 
@@ -63,26 +72,27 @@ public:
         const size_t end = offset + access.bytes;
         const bool blank = of(region).find(offset, end, true) == end;
         if (access.writes()) mark(region, offset, access.bytes);
+        of(region).dirty |= access.kind == Access::Write;
         if (!blank || access.kind == Access::Write) return;
+        if (region.space == Space::Shared && !Trial::matters(access.caller, offset, region.base + offset, access.bytes)) return;
         if (reads_.repeats("uninitialized-read", access.caller)) return;
-        const Site site = here();
-        const char* advice =
-            region.space == Space::Shared
-                ? "__shared__ memory does not start as zero; write each element, then "
-                  "__syncthreads(), before reading it"
-                : "new device memory does not start as zero; fill all of it first, with cudaMemcpy "
-                  "or cudaMemset, whose sizes are in bytes @memory";
-        reads_.add(Report("uninitialized-read",
-                          describe_thread() + " read " +
-                              describe_element(region, access.address, access.bytes) +
-                              ", which nothing had written",
-                          site)
-                       .note(allocation_note(region))
-                       .advise(advice),
-                   access, &region);
+        Report report("uninitialized-read",
+                      describe_access(region, {access.address, access.bytes}) +
+                          ", which nothing had written");
+        report.note(allocation_note(region));
+        region.space == Space::Shared ? advise_on_shared(report, region, access)
+                                      : advise(report, region, true);
+        reads_.add(std::move(report), access, &region);
     }
 
     void transferred(const Work& work, Span to, Span from) override {
+        if (to.region != nullptr && !of(*to.region).all && to.bytes != to.region->size) {
+            of(*to.region).filler = {work.site,
+                                     text("this %s filled %zu of its %zu bytes; sizes are in "
+                                          "bytes, n * sizeof(float) @memory",
+                                          work.step.action == Action::Copy ? "copy" : "memset",
+                                          work.step.bytes, to.region->size)};
+        }
         if (from.region == nullptr || from.region->host_can_touch()) {
             if (to.region != nullptr) mark(*to.region, to.offset, to.bytes);
         } else if (to.region == nullptr || to.region->host_can_touch()) {
@@ -99,7 +109,15 @@ public:
     }
 
     // Reads are held until the queue is empty, because a missing wait may yet explain them.
-    void work_ended(const Work&) override {
+    void work_ended(const Work& work) override {
+        for (Region* region : std::exchange(entered_, {})) {
+            if (!std::exchange(of(*region).dirty, false) || work.launch == nullptr) continue;
+            of(*region).filler = {
+                work.site,
+                text("`%s`, with %s, wrote other elements and not this one; check that its grid, "
+                     "its guard and its index reach them all @blocks",
+                     work.launch->name, describe_launch(*work.launch).c_str())};
+        }
         for (Faults::Fault& read : reads_.take()) held_.push_back(std::move(read));
     }
     void waited() override {
@@ -108,6 +126,45 @@ public:
     void finished(int) override { report(); }
 
 private:
+    void advise_on_shared(Report& report, const Region& region, const Access& access) {
+        const Block& block = *running->block;
+        if (block.early_return != nullptr && block.barriers_passed != 0 && of(region).dirty) {
+            report.note(
+                site_of(block.early_return),
+                "other threads of the block return here, and so write nothing; let "
+                "spare threads store a value that changes nothing, such as 0 in a sum, and go on");
+        } else if (of(region).dirty) {
+            report.advise(
+                "__shared__ memory does not start as zero, and the block wrote only other "
+                "elements; "
+                "check the index, and give spare elements a value too");
+        } else {
+            report.advise(text(
+                "__shared__ memory does not start as zero; give each element a value before %s it",
+                access.writes() ? "adding to" : "reading"));
+        }
+    }
+
+    void advise(Report& report, const Region& region, bool by_kernel) {
+        const WrittenBytes& written = of(region);
+        if (region.pitch != 0) {
+            report.note(region.allocated_at,
+                        text("its rows are %zu bytes apart, with a gap after each; row y starts at "
+                             "(char*)array + y * pitch",
+                             region.pitch));
+        }
+        if (written.filler.site != nullptr) return void(report.note(written.filler));
+        report.advise(
+            !by_kernel ? "no kernel or copy wrote any of it; check that the kernel writes this "
+                         "array, and that it was launched @launch"
+            : region.origin == Origin::KernelHeap
+                ? "a kernel's malloc and new do not clear memory; write it first"
+            : region.space == Space::Managed
+                ? "cudaMallocManaged does not clear memory; fill it on the host before the launch"
+                : "cudaMalloc does not clear memory; fill it before the launch, with cudaMemcpy or "
+                  "cudaMemset @memory");
+    }
+
     void mark(const Region& region, size_t offset, size_t bytes) {
         WrittenBytes& written = of(region);
         if (bytes == region.size && region.space != Space::Shared) written.all = true;
@@ -132,15 +189,14 @@ private:
             if (unwritten == 0) first = at;
             unwritten += (stop - at) / element;
         }
-        if (unwritten == 0) return;
+        if (unwritten == 0 || region.pitch != 0)
+            return;  // The gaps between rows are never written.
         Report report = Report("uninitialized-read",
                                "the copy read " + describe_element(region, region.base + first, 1) +
                                    ", which nothing had written",
                                site)
-                            .note(allocation_note(region))
-                            .advise(
-                                "check that the kernel was launched, and that its threads reach "
-                                "every element @blocks");
+                            .note(allocation_note(region));
+        advise(report, region, false);
         if (region.element.size != 0 && unwritten > 1)
             report.text += text(", and %zu more like it", unwritten - 1);
         held_.push_back({std::move(report), {}, &region});
@@ -158,6 +214,7 @@ private:
         }
     }
 
+    std::set<Region*> entered_;
     Faults reads_;
     std::vector<Faults::Fault> held_;
 };

@@ -21,7 +21,7 @@ public:
     }
 
     bool settles(Region& region, size_t, const Access&) const {
-        return !watching_ || region.space == Space::Shared;
+        return !watching_ || region.space == Space::Shared || region.origin == Origin::KernelHeap;
     }
     void accessed(Region& region, size_t offset, const Access& access) {
         note({&region, offset, access.bytes}, access.kind);
@@ -32,11 +32,14 @@ public:
         if (watching_ && from.region != nullptr) note(from, Access::Read);
     }
 
+    void landed(const Work& work, Span to) override { transferred(work, to, {}); }
+
     void work_ended(const Work& work) override {
         const int number = work.stream->number;
         for (Footprint& use : work_uses_) {
             use.when = work.step.when;
             use.site = work.site;
+            use.is_landing = work.is_landing;
             use.who = work.what +
                       (number == 0 ? " in the default stream" : text(" in stream %d", number));
             for (const auto kind : {Access::Read, Access::Write, Access::Count}) {
@@ -77,6 +80,7 @@ private:
         Site site = nullptr;
         std::string who = {};
         Ranges ranges = {};
+        bool is_landing = false;
     };
     // Region, kind, the bits of the extent's length, and its first byte. Among extents of about one
     // length, those that reach a given byte are neighbours.
@@ -146,12 +150,18 @@ private:
         const bool work_is_later = work.when.issued > earlier.when.issued;
         const Footprint& first = work_is_later ? earlier : work;
         const Footprint& second = work_is_later ? work : earlier;
-        error(Report("missing-sync",
-                     text("%s %s %s; %s %s it, and either may come first", second.who.c_str(),
-                          uses(second), element.c_str(), first.who.c_str(), uses(first)),
-                     second.site)
-                  .note(first.site, "the other work was queued here")
-                  .advise("streams do not wait for each other; put both in one stream @streams, or "
+        error(
+            Report("missing-sync",
+                   text("%s %s %s; %s %s it, and either may come first", second.who.c_str(),
+                        uses(second), element.c_str(), first.who.c_str(), uses(first)),
+                   second.site)
+                .note(first.site, "the other work was queued here")
+                .advise(
+                    first.is_landing
+                        ? "a cudaMemcpy from ordinary memory can return before its last bytes have "
+                          "arrived, and a non-blocking stream does not wait for them; call "
+                          "cudaDeviceSynchronize after it, or copy in this stream @streams"
+                        : "streams do not wait for each other; put both in one stream @streams, or "
                           "join them with cudaEventRecord and cudaStreamWaitEvent"));
     }
 

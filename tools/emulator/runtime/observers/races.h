@@ -1,14 +1,15 @@
 // data-race: two threads of one launch touch a location with nothing to order them.
 //
 // Each location keeps a stamp of one read, one write and one atomic: the epoch, the thread, the
-// kind and the code. A new epoch begins with each launch, block and barrier, so comparing a stamp
-// with those tells whether that access is ordered before now.
+// kind and the code. A new epoch begins with each launch, block, barrier and meeting of lanes, so
+// comparing a stamp with those tells whether that access is ordered before now.
 #pragma once
 
 #include <algorithm>
+#include <cstring>
+#include <optional>
 
-#include "core/faults.h"
-#include "core/observer.h"
+#include "observers/race_reports.h"
 
 namespace cuda_emulator {
 
@@ -16,31 +17,69 @@ struct RaceCells {
     std::uint64_t* stamps[3] = {};  // Reads, writes, atomics. Each is made when it is first needed.
     unsigned shift = 4;             // A cell is 16 bytes, until smaller pieces are touched.
     std::uint64_t floor = 0;        // Stamps below this are of earlier launches.
+    bool explained = false;
 };
 
 class Races : public RegionObserver<RaceCells> {
 public:
     void freed(Region& region) override {
+        judge_pending();
         for (std::uint64_t*& stamps : of(region).stamps) std::free(std::exchange(stamps, nullptr));
     }
+    void explained(Region& region) override { of(region).explained = true; }
 
     void block_began(const Block& block) override {
-        if (block.id == 0) block_starts_.clear();
-        if (block.id == 0) fenced_ = false;
+        if (block.id == 0) {
+            block_starts_.clear();
+            launch_ = &block.launch;
+            fenced_ = warps_synced_ = false;
+        }
         next_epoch();
-        block_starts_.push_back(block_ = now_);
+        block_starts_.push_back(block_ = barrier_ = now_);
         locked_at_ = 0;
     }
+
+    void work_ended(const Work&) override {
+        judge_pending();
+        std::erase_if(races_, [&](const Race& race) {
+            return race.region == dynamic_shared && of(*race.region).explained;
+        });
+        if (!races_.empty())
+            RaceReports::report(std::exchange(races_, {}), *launch_, warps_synced_);
+        if (dynamic_shared != nullptr) of(*dynamic_shared).explained = false;
+    }
+    void finished(int) override { work_ended({}); }
 
     void entered(const Block&, Region& region) override {
         of(region).floor = region.space == Space::Shared ? block_ : block_starts_[0];
     }
 
-    void barrier_reached(const Block&) override { next_epoch(); }
+    void barrier_reached(const Block&) override {
+        next_epoch();
+        barrier_ = now_;
+    }
+
+    // CUDA promises an order only for __syncwarp, but right programs lean on a shuffle's too.
+    void lanes_met(const Block& block, const WarpCall& call, unsigned lanes) override {
+        next_epoch();
+        warps_synced_ |= call.op == WarpOp::Sync;
+        if (call.op == WarpOp::ActiveMask) return;
+        if (lanes == block.alive[block.warp]) return void(warp_ = now_);
+        std::uint64_t joined[32] = {};
+        each_lane(lanes, [&](int lane) {
+            for (int i = 0; i < 32; ++i) joined[i] = std::max(joined[i], known_[lane][i]);
+        });
+        each_lane(call.mask, [&](int lane) { joined[lane] = now_; });
+        each_lane(lanes, [&](int lane) { std::copy_n(joined, 32, known_[lane]); });
+    }
+
     void fenced() override { fenced_ = true; }
     // An atomic after another thread's fence may be how this block takes a lock or learns that it
     // is the last. From there on it counts as ordered after all that ran before.
-    void used_atomic() override { locked_at_ = fenced_ ? now_ + epoch : locked_at_; }
+    void used_atomic() override {
+        judge_pending();
+        locked_at_ = fenced_ ? now_ + epoch : locked_at_;
+    }
 
     [[gnu::always_inline]] bool settles(Region& region, size_t offset, const Access& access) {
         RaceCells& cells = of(region);
@@ -49,14 +88,16 @@ public:
         const size_t i = offset / access.bytes;
         const auto is_settled = [&](int other) __attribute__((always_inline)) {
             return other == list || cells.stamps[other] == nullptr ||
-                   settled(cells, cells.stamps[other][i]);
+                   settled(cells, cells.stamps[other][i]) || is_own(cells.stamps[other][i]);
         };
         if (own == nullptr || access.bytes != size_t{1} << cells.shift ||
             offset % access.bytes != 0 || !is_settled(0) || !is_settled(1) || !is_settled(2))
             return false;
-        if (!settled(cells, own[i])) return access.kind != Access::Write;
-        own[i] = stamp_of(access);
-        return true;
+        if (settled(cells, own[i]) || is_own(own[i])) {
+            own[i] = stamp_of(access);
+            return true;
+        }
+        return access.kind != Access::Write && own[i] - barrier_ >= now_ - barrier_;
     }
 
     void accessed(Region& region, size_t offset, const Access& access) {
@@ -68,7 +109,7 @@ public:
                  {cells.stamps[1], cells.stamps[2], cells.stamps[0]}) {
                 if (raced || earlier == nullptr || ordered(cells, earlier[i])) continue;
                 raced = conflict(kind_of(earlier[i]), access.kind);
-                if (raced) found(region, earlier[i], access);
+                if (raced) found(region, i, earlier[i], access);
             }
             // An unordered access stays: whatever is unordered with this one is so with that too.
             std::uint64_t& own = cells.stamps[list_of(access)][i];
@@ -87,9 +128,9 @@ private:
     }
 
     // The stamp has the low bits of the code's address, and all of a program's code is near.
-    static Site code_of(std::uint64_t stamp, const void* near) {
+    static const void* code_of(std::uint64_t stamp, const void* near) {
         const auto distance = static_cast<std::int64_t>((stamp - address_of(near)) << 40) >> 40;
-        return site_of(static_cast<const char*>(near) + distance);
+        return static_cast<const char*>(near) + distance;
     }
 
     [[gnu::always_inline]] std::uint64_t stamp_of(const Access& access) const {
@@ -99,22 +140,30 @@ private:
 
     // Whether a launch's end or a barrier lies between that access and now.
     [[gnu::always_inline]] bool settled(const RaceCells& cells, std::uint64_t stamp) const {
-        return stamp < cells.floor || stamp - block_ < now_ - block_;
+        return stamp < cells.floor || stamp - block_ < barrier_ - block_;
+    }
+
+    [[gnu::always_inline]] bool is_own(std::uint64_t stamp) const {
+        return stamp >> thread_shift == (now_ >> thread_shift | running->id);
     }
 
     bool ordered(const RaceCells& cells, std::uint64_t stamp) const {
-        return settled(cells, stamp) || stamp < locked_at_ ||
-               (stamp >= block_ && thread_of(stamp) == running->id);
+        if (settled(cells, stamp) || stamp < locked_at_) return true;
+        const unsigned thread = thread_of(stamp), own = running->id;
+        return stamp >= block_ && thread / 32 == own / 32 &&
+               (thread == own || stamp < std::max(warp_, known_[own % 32][thread % 32]));
     }
 
     // Running out of epochs forgets past accesses. That can hide a race but never invents one.
     void next_epoch() {
+        judge_pending();
         now_ += epoch;
         if (now_ < -2 * epoch) return;
         for (Region* region : live_regions()) freed(*region);
         for (RaceCells& cells : states) cells.floor = epoch;
-        std::fill(block_starts_.begin(), block_starts_.end(), now_ = block_ = epoch);
-        locked_at_ = 0;
+        std::fill(block_starts_.begin(), block_starts_.end(), now_ = block_ = barrier_ = epoch);
+        locked_at_ = warp_ = 0;
+        std::memset(known_, 0, sizeof known_);
     }
 
     // Makes sure of cells that are fine enough for this access.
@@ -139,51 +188,92 @@ private:
                (earlier == Access::Count && later == Access::Read);
     }
 
-    static std::string advice(const Region& region, const Access& access, bool both_write) {
-        if (region.space == Space::Shared) {
-            return both_write
-                       ? "give each thread its own element, let one thread write, or use atomicAdd"
-                       : "put a __syncthreads() between the write and the read";
+    // Whether one thread has read several cells here, with this code, since the last barrier.
+    bool reads_in_loop(const Region& region, std::uint64_t stamp, size_t bytes) {
+        const std::uint64_t* reads = of(region).stamps[0];
+        const size_t cells = std::min<size_t>(region.size >> of(region).shift, 1 << 16);
+        return kind_of(stamp) == Access::Read &&
+               size_t(std::count(reads, reads + cells, stamp)) << of(region).shift > bytes;
+    }
+
+    void found(Region& region, size_t cell, std::uint64_t stamp, const Access& access) {
+        if (access.writes()) judge_pending();
+        const void* code = code_of(stamp, access.caller);
+        const bool stores = access.kind == Access::Write && kind_of(stamp) == Access::Write;
+        auto race = std::find_if(races_.begin(), races_.end(), [&](const Race& one) {
+            return one.second.code == access.caller && one.first.code == code &&
+                   one.first.kind == kind_of(stamp) && one.second.kind == access.kind;
+        });
+        const bool is_new = race == races_.end();
+        Race example{&region,
+                     access,
+                     {kind_of(stamp), code, is_new ? site_of(code) : race->first.site,
+                      running->block->id, thread_of(stamp)},
+                     {access.kind, access.caller, is_new ? here() : race->second.site,
+                      running->block->id, running->id},
+                     stamp < block_                              ? Race::Blocks
+                     : thread_of(stamp) / 32 == running->id / 32 ? Race::OneWarp
+                                                                 : Race::OneBlock,
+                     running->block->barriers_passed != 0 ? running->barrier : nullptr};
+        if (stamp < block_)
+            example.first.block =
+                std::upper_bound(block_starts_.begin(), block_starts_.end(), stamp) -
+                block_starts_.begin() - 1;
+        const std::uint64_t* reads = of(region).stamps[0];
+        example.updates =
+            stores && reads != nullptr && reads[cell] >> thread_shift == stamp >> thread_shift;
+        example.same_value = stores;
+        if (is_new) {
+            example.in_loop = reads_in_loop(region, stamp, access.bytes);
+            race = races_.insert(race, example);
         }
-        if (region.size <= access.bytes)
-            return "to add up one total from many threads, use atomicAdd";
-        if (!both_write)
-            return "threads run in no fixed order, so write the results to a second array, or use "
-                   "a second launch";
-        const std::string totals = "; a total or count that threads share needs atomicAdd";
-        return (running_launch().threads() == 1
-                    ? "each block has one thread, so threadIdx.x is always 0; the order is "
-                      "<<<blocks, threads>>> @launch"
-                    : "give each element one writer: start at blockIdx.x * blockDim.x + "
-                      "threadIdx.x @blocks, and in a loop step by gridDim.x * blockDim.x @stride") +
-               (access.writes() ? "" : totals);
+        ++race->count;
+        if (!stores) return widen(*race, example);
+        // The hook comes before the store, so its value is known only later.
+        pending_ = {example, size_t(race - races_.begin()),
+                    std::string(static_cast<const char*>(access.address), access.bytes)};
     }
 
-    void found(Region& region, std::uint64_t stamp, const Access& access) {
-        announce(&Observer::explained, region);
-        if (faults.repeats("data-race", access.caller)) return;
-        const auto after = std::upper_bound(block_starts_.begin(), block_starts_.end(), stamp);
-        const bool wrote = kind_of(stamp) != Access::Read;
-        const Site site = here(), other = code_of(stamp, access.caller);
-        Report report =
-            Report("data-race",
-                   describe_access(region, access) + "; " +
-                       describe_thread(thread_of(stamp), after - block_starts_.begin() - 1) +
-                       (wrote ? " wrote" : " read") + " it, and either may come first",
-                   site)
-                .note(allocation_note(region));
-        const bool same_line = place(other) == place(site);
-        if (!same_line)
-            report.notes.push_back({other, text("the other %s is here", wrote ? "write" : "read")});
-        // A read of what another thread wrote, on the line that writes it, is `x[i] += ...`.
-        report.notes.push_back(
-            {site, advice(region, access, wrote && (access.writes() || same_line))});
-        faults.add(std::move(report), access);
+    static void widen(Race& race, Race example) {
+        if (std::pair(!example.same_value, example.scope) <=
+            std::pair(!race.same_value, race.scope))
+            return;
+        example.count = race.count;
+        example.in_loop = race.in_loop;
+        example.wasteful = race.wasteful;
+        race = example;
     }
 
-    std::uint64_t now_ = 0, block_ = 0, locked_at_ = 0;
+    // A store of the same value is harmless. Several places in one block are a sign of a wrong
+    // index.
+    void judge_pending() {
+        if (!pending_) return;
+        auto [example, index, old] = *std::exchange(pending_, {});
+        Race& race = races_[index];
+        example.same_value = std::memcmp(example.access.address, old.data(), old.size()) == 0;
+        const bool is_flag = old.find_first_not_of('\0', old[0] == 1 ? 1 : 0) == std::string::npos;
+        race.wasteful |= !is_flag && example.region->space != Space::Shared &&
+                         race.last_block == block_ && race.last_address != example.access.address;
+        widen(race, example);
+        race.last_block = block_;
+        race.last_address = example.access.address;
+    }
+
+    struct Pending {
+        Race example;
+        size_t index;
+        std::string old;
+    };
+
+    std::uint64_t now_ = 0, block_ = 0, barrier_ = 0, locked_at_ = 0;
+    // Stamps of the present warp are ordered if below `warp_`, or below known_[this lane][theirs].
+    std::uint64_t warp_ = 0, known_[32][32] = {};
     std::vector<std::uint64_t> block_starts_;
     bool fenced_ = false;  // A thread of this launch has published its writes.
+    bool warps_synced_ = false;
+    const Launch* launch_ = nullptr;
+    std::vector<Race> races_;
+    std::optional<Pending> pending_;
 };
 
 }  // namespace cuda_emulator

@@ -103,9 +103,15 @@ private:
         if (now.begin != 0 && now.end < left.prefix_end) return;
         left.prefix_end = now.end;
         left.short_launch = nullptr;
-        if (left.latest_begin >= now.end || now.end == region.size) return;
+        // What is left of a struct's last element is members that the kernel does not write.
+        const size_t threads = launch.blocks() * launch.threads();
+        const size_t element =
+            region.element.size != 0 ? region.element.size : (now.end + threads - 1) / threads;
+        if (left.latest_begin >= now.end || region.size - now.end < element) return;
+        left.prefix_end += (element - now.end % element) % element;
         if (now.block + 1 == launch.blocks() && now.thread + 1 == launch.threads()) {
-            left.short_by_less_than = launch.threads() * now.widest;
+            left.short_by_less_than =
+                launch.threads() * std::max(now.widest, now.widest != 0 ? element : 0);
             left.advice =
                 describe_launch(launch) +
                 " are too few; round the block count up, as (n + threads - 1) / threads @blocks";

@@ -3,5 +3,7 @@
 #include "heap.cpp"
 #include "libc.cpp"
 #include "observers/trace_file.cpp"
+#include "printf.cpp"
 #include "signals.cpp"
 #include "sites.cpp"
+#include "undefined.cpp"

@@ -1,6 +1,6 @@
 // Takes the place of malloc and free. That finds runtime memory given to `free` or `delete`, lets
 // kernels allocate, and tells a copy how large a host array is.
-#include "core/memory.h"
+#include "core/block.h"
 #include "platform/hooks.h"
 
 extern "C" {
@@ -47,14 +47,21 @@ void forget(const void* pointer) {
 
 void* kernel_malloc(size_t bytes) {
     const InMode runtime(Mode::Runtime);
-    const Region* region = allocate(bytes, Space::Device, Origin::KernelHeap);
-    return region != nullptr ? region->base : nullptr;
+    if (const Region* region = allocate_on_heap(std::max<size_t>(bytes, 1))) return region->base;
+    static bool told = false;
+    if (!std::exchange(told, true)) {
+        remark({here(),
+                text("a kernel's allocation of %zu bytes failed: the heap for kernels has %zu KiB; "
+                     "cudaDeviceSetLimit with cudaLimitMallocHeapSize sets its size",
+                     bytes, limits.heap >> 10)});
+    }
+    return nullptr;
 }
 
 void free_region(void* pointer) {
     const bool in_kernel = mode == Mode::Kernel;
     const Locked locked;
-    Region* region = arena_region(pointer);
+    Region* region = find_region(pointer);
     if (region == nullptr) return;
     if (in_kernel && region->origin == Origin::KernelHeap && !region->freed)
         return release(*region, here());
@@ -87,6 +94,16 @@ void* malloc(size_t bytes) noexcept {
     using namespace cuda_emulator;
     return mode == Mode::Kernel ? kernel_malloc(bytes) : remember(__libc_malloc(bytes), bytes);
 }
+
+// In a kernel, `new` gives a null pointer and throws nothing.
+#define WRAP_NEW(name)                                                          \
+    void* __real_##name(size_t bytes);                                          \
+    void* __wrap_##name(size_t bytes) {                                         \
+        return cuda_emulator::in_kernel() ? cuda_emulator::kernel_malloc(bytes) \
+                                          : __real_##name(bytes);               \
+    }
+WRAP_NEW(_Znwm)
+WRAP_NEW(_Znam)
 
 void* calloc(size_t count, size_t size) noexcept {
     return cuda_emulator::remember(__libc_calloc(count, size), count * size);

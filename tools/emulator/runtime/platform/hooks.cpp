@@ -1,4 +1,4 @@
-// The functions that g++ calls, under -fsanitize=thread,alignment, around a program's accesses.
+// The functions that g++ calls, under -fsanitize=thread, around a program's accesses.
 #include "platform/hooks.h"
 
 #include "core/access.h"
@@ -84,17 +84,6 @@ void __threadfence() {
     ATOMIC_EXCHANGE(bits, compare_exchange_strong)                                              \
     ATOMIC_EXCHANGE(bits, compare_exchange_weak)
 
-// What g++ passes to the alignment check.
-struct TypeMismatch {
-    const char* file;
-    std::uint32_t line, column;
-    const struct Type {
-        std::uint16_t kind, info;
-        char name[1];
-    }* type;
-    unsigned char log_alignment;
-};
-
 extern "C" {
 
 ACCESS_HOOKS(1)
@@ -119,11 +108,5 @@ void __tsan_vptr_update(const void* address, void*) {
 void __tsan_atomic_thread_fence(int) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 void __tsan_atomic_signal_fence(int) {}
 void __tsan_init() {}
-
-void __ubsan_handle_type_mismatch_v1(const TypeMismatch* data, const void* address) {
-    if (mode != Mode::Kernel) return;
-    const InMode runtime(Mode::Runtime);
-    announce(&Observer::misaligned, address, size_t{1} << data->log_alignment, data->type->name);
-}
 
 }  // extern "C"

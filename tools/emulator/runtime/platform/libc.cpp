@@ -2,7 +2,6 @@
 // sends a call of `f` to `__wrap_f`, and `__real_f` is the original.
 #include <sys/time.h>
 
-#include <cstdarg>
 #include <cstdio>
 #include <ctime>
 
@@ -13,9 +12,6 @@
 using namespace cuda_emulator;
 
 namespace {
-
-// A GPU's buffer for printf is of a fixed size too.
-constexpr size_t most_printed_by_a_launch = size_t{8} << 20;
 
 constexpr std::int64_t billion = 1'000'000'000;
 
@@ -50,21 +46,6 @@ WRAP(size_t, fread, (void* to, size_t m, size_t n, FILE* f), (to, m, n, f), null
      (m * n))
 WRAP(size_t, fwrite, (const void* from, size_t m, size_t n, FILE* f), (from, m, n, f), nullptr,
      from, Read, (m * n))
-
-int __wrap_printf(const char* format, ...) {
-    const bool in_kernel = mode == Mode::Kernel;
-    const InMode inside(in_kernel ? Mode::Runtime : mode);
-    if (in_kernel && (program_ended || running_launch().printed_bytes > most_printed_by_a_launch)) {
-        ++running_launch().printed_bytes;
-        return 0;
-    }
-    va_list arguments;
-    va_start(arguments, format);
-    const int bytes = std::vprintf(format, arguments);
-    va_end(arguments);
-    if (in_kernel && bytes > 0) running_launch().printed_bytes += bytes;
-    return bytes;
-}
 
 [[noreturn]] void __real___assert_fail(const char* condition, const char* file, unsigned line,
                                        const char* function);
