@@ -6,6 +6,7 @@ course_tests = [
   'released',
   'catalog',
   'run',
+  'nvcc',
   'show',
   'sandbox',
   'doctor',

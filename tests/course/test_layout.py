@@ -23,7 +23,7 @@ PACKAGES = {
 RUNTIME = {
     "core": r"core/|platform/(sites|fibers)\.h",
     "api": r"api/|core/|platform/",
-    "observers": r"core/|platform/|observers/ranges\.h",
+    "observers": r"core/|platform/|observers/(ranges|trial|race_reports)\.h",
     "platform": r"core/|platform/",
 }
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -26,3 +27,15 @@ def run(command, **settings):
         done = subprocess.run(command, capture_output=True, text=True, env=variables, check=False)
         done.diagnoses = diagnoses.read_diagnoses(file.read())
     return done
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(suffix=" 第一课")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def build_text(self, text):
+        source = self.folder / "my program.cu"
+        source.write_text(text)
+        return build(source, self.folder)

@@ -55,7 +55,7 @@ test(
   suite: 'emulator',
 )
 
-foreach name : ['building', 'programs']
+foreach name : ['building', 'limits', 'programs']
   test(
     'emulator ' + name,
     python,
@@ -68,26 +68,20 @@ foreach name : ['building', 'programs']
   )
 endforeach
 
-if have_cuda
-  test(
-    'correct programs on the gpu',
-    python,
-    args: [
-      files('test_programs.py'),
-      '--gpu',
-      executable(
-        'correct.gpu',
-        'programs/correct.cu',
-        override_options: ['warning_level=0'],
-        build_by_default: false,
-      ),
-    ],
-    suite: 'gpu',
-    timeout: 300,
-  )
-else
-  test('correct programs on the gpu', skip, suite: 'gpu')
-endif
+foreach name : ['correct', 'correct_together']
+  title = name.replace('_', ' ') + ' programs on the gpu'
+  if have_cuda
+    program = executable(
+      name + '.gpu',
+      'programs' / name + '.cu',
+      override_options: ['warning_level=0'],
+      build_by_default: false,
+    )
+    test(title, python, args: [files('test_programs.py'), name + '.cu', program], suite: 'gpu', timeout: 300)
+  else
+    test(title, skip, suite: 'gpu')
+  endif
+endforeach
 
 emulator_benchmark = executable(
   'benchmark.emulator',
@@ -97,4 +91,17 @@ emulator_benchmark = executable(
 )
 foreach n : ['1000000', '10000000']
   benchmark('emulator ' + n, emulator_benchmark, args: n, suite: 'emulator')
+endforeach
+load = executable(
+  'load.emulator',
+  emulate.process('programs/load.cu'),
+  dependencies: emulator_dep,
+  build_by_default: false,
+)
+loads = ['add 20000000', 'sum 8000000', 'product 512']
+foreach n : ['3000', '30000']
+  loads += ['chunks ' + n, 'streams ' + n, 'allocations ' + n + '0']
+endforeach
+foreach work : loads
+  benchmark('emulator ' + work, load, args: work.split(), suite: 'emulator')
 endforeach

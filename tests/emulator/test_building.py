@@ -1,28 +1,21 @@
-"""What the emulator refuses at build time, and the settings of a run."""
+"""What the emulator refuses at build time, and how a diagnosis cites the source."""
 
-import tempfile
-import unittest
-from pathlib import Path
-
-from harness import PROGRAMS, build, run
+from harness import Case, run
 
 KERNEL = "__global__ void k(float* v) {\n    %s\n}\nint main() {}\n"
 
 
-class Building(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory(suffix=" 第一课")
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def build_text(self, text):
-        source = self.folder / "my program.cu"
-        source.write_text(text)
-        return build(source, self.folder)
-
+class Building(Case):
     def test_refusals_name_the_line_and_the_cause(self):
         for text, words in [
-            (KERNEL % "v[0] = __shfl_down_sync(~0u, v[0], 1);", "__shfl_down_sync"),
+            (KERNEL % "v[0] = __shfl_down(v[0], 1);", "call __shfl_down_sync"),
+            (KERNEL % "v[0] = min(size_t{1}, 2);", "min("),
+            (KERNEL % "v[0] = max(v[0], 2);", "max("),
+            (KERNEL % "atomicMax(v, 2.f);", "atomicMax"),
+            (KERNEL % "atomicAdd((size_t*)v, 2);", "atomicAdd"),
+            (KERNEL % "__shared__ float a[8192]; __shared__ float b[4097];", "48 KiB"),
+            ("\n__constant__ float a[8192], b[8193];\n", "64 KiB"),
+            ("struct Big { char c[32765]; };\n__global__ void k(Big unused) {}\n", "32,764"),
             (KERNEL % "v[0] = tex2D<float>(0, 1, 1);", "textures"),
             (KERNEL % 'asm volatile("exit;");', "inline PTX"),
             (KERNEL % "k<<<1, 1>>>(v);", "launches from device code"),
@@ -46,6 +39,7 @@ class Building(unittest.TestCase):
             ("k<<1, 2>>(v);", "three brackets"),
             ("CHECK(k<<<1, 2>>>(v));", "returns nothing"),
             ("cudaMalloc(v, 4);", "with `&`"),
+            ("min(sizeof v, 2);", "cast one value"),
             ("cudaStream_t s{}; k<<<1, 2, s>>>(v);", "and a stream"),
         ]:
             with self.subTest(words):
@@ -76,30 +70,3 @@ class Building(unittest.TestCase):
             "int main() { int* v; cudaMalloc(&v, 4); for (int n : {1, 2}) k<<<1, n>>>(v); }\n"
         )
         self.assertRegex(run([program]).stderr, r"\A.*/add.cuh:3: error: .*\n.*program.cu:2: note")
-
-    def test_a_slow_kernel_that_makes_progress_is_not_stopped(self):
-        program, _ = self.build_text(
-            "__global__ void k(int* v) { for (int i = 0; i < 20000; ++i) atomicAdd(v, 1); }\n"
-            "int main() { int* v; cudaMallocManaged(&v, 4); *v = 0; k<<<1, 1024>>>(v);\n"
-            'cudaDeviceSynchronize(); printf("%d", *v); cudaFree(v); }\n'
-        )
-        result = run([program], TIMEOUT="0.1")
-        self.assertEqual((result.stdout, result.stderr), ("20480000", ""))
-
-    def test_the_memory_limit(self):
-        program, _ = build(PROGRAMS / "textbook.cu", self.folder)
-        self.assertEqual(run([program], MEMORY_MIB="3").returncode, 0)
-        small = run([program], MEMORY_MIB="2")
-        self.assertIn("out of memory", small.stdout)
-        self.assertIn("CUDA_EMULATOR_MEMORY_MIB", small.stderr)
-        self.assertEqual(small.diagnoses, [])
-        wrong = run([program], MEMORY_MIB="lots")
-        self.assertEqual((wrong.returncode, wrong.stderr.count("\n")), (2, 1))
-
-    def test_the_default_limit_is_4_gib(self):
-        program, _ = self.build_text(
-            "int main() { void *a, *b;\n"
-            'printf("%d", cudaMalloc(&a, 4ul << 30)); printf(" %d", cudaMalloc(&b, 1));\n'
-            'cudaFree(a); printf(" %d", cudaMalloc(&b, 1)); cudaFree(b); }\n'
-        )
-        self.assertEqual(run([program]).stdout, "0 2 0")

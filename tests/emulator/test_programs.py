@@ -44,7 +44,10 @@ class Programs(unittest.TestCase):
         )
         self.assertIn(first.text, result.stderr)
         self.assertRegex(first.text, rf"^.+:{line}: {mark[1]}: .* \[{mark[2]}\]\n")
-        self.assertIn(mark[3], result.stderr)
+        wanted, _, unwanted = mark[3].partition(" !")
+        self.assertIn(wanted, result.stderr)
+        if unwanted:
+            self.assertNotIn(unwanted, result.stderr)
         if mark[1] == "error":
             self.assertEqual(result.returncode, 1)
         else:
@@ -52,7 +55,7 @@ class Programs(unittest.TestCase):
             self.assertEqual(result.returncode, 0 if result.stdout.endswith("ok\n") else 1)
 
     def test_programs(self):
-        sources = sorted(PROGRAMS.rglob("*.cu"))
+        sources = sorted(set(PROGRAMS.rglob("*.cu")) - {PROGRAMS / "load.cu"})
         self.assertGreater(len(sources), 45)
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
             builds = pool.map(lambda source: build(source, folder), sources)
@@ -72,16 +75,16 @@ class Programs(unittest.TestCase):
         self.assertEqual(set(listed), {kind for _, kind, _ in marks})
 
 
-def run_on_gpu(program):
+def run_on_gpu(source, program):
     """The correct cases must be correct on a GPU too. Exits 77, a skip, where there is none."""
     if run([program, "has_gpu"]).returncode != 0:
         print("skipped: no usable GPU")
         return 77
-    names = [name for name, _, _ in cases_of(PROGRAMS / "correct.cu")]
+    names = [name for name, _, _ in cases_of(PROGRAMS / source)]
     failed = [name for name in names if run([program, name]).stdout != "ok\n"]
     print(f"{len(names) - len(failed)} of {len(names)} cases are right", *failed)
     return len(failed) > 0
 
 
 if __name__ == "__main__":
-    sys.exit(run_on_gpu(sys.argv[2]))
+    sys.exit(run_on_gpu(*sys.argv[1:]))

@@ -136,7 +136,7 @@ std::vector<Window> find_windows() {
 
 void begin_call() {
     readings.clear();
-    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds};
+    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds, true};
     emulator::start_trace();
 }
 

@@ -164,7 +164,13 @@ def compile_file(source: str, output: str, options: argparse.Namespace, flags: l
 def link(objects: list[str], options: argparse.Namespace, flags: list[str]) -> None:
     """Makes the program."""
     runtime = str(options.parts / "libruntime.a")
-    command = [*options.compiler, "-Wl,-(", *objects, "-Wl,-)", f"@{INCLUDE.with_name('wrapped.txt')}"]
+    command = [
+        *options.compiler,
+        "-Wl,-(",
+        *objects,
+        "-Wl,-)",
+        f"@{INCLUDE.with_name('wrapped.txt')}",
+    ]
     command += ["-Wl,--whole-archive", runtime, "-Wl,--no-whole-archive", *flags]
     command += ["-fopenmp", "-lrt", "-o", options.output]
     if shutil.which("ld.gold"):  # It takes a third of the time. The usual linker has the last word.

@@ -1,8 +1,8 @@
 // Many small programs in one file: the first argument names the CASE to run.
 //
 // A line marked `// <- LEVEL KIND` must get that diagnosis first. Words after the kind must be in
-// its text. A case, or a file without cases, that has no mark must print "ok" and nothing else may
-// be said of it. The marks are model-labelled.
+// its text, and words after a "!" must not. A case, or a file without cases, that has no mark must
+// print "ok" and nothing else may be said of it. The marks are model-labelled.
 #pragma once
 #include <cstdio>
 #include <map>

@@ -6,12 +6,12 @@
 #include "cases.h"
 
 namespace cg = cooperative_groups;
-constexpr unsigned all = 0xffffffffu;
+constexpr unsigned whole = 0xffffffffu;
 
 CASE(has_gpu) { return cudaFree(nullptr) == cudaSuccess; }
 
 __device__ int warp_sum(int x) {
-    for (int step = 16; step > 0; step /= 2) x += __shfl_down_sync(all, x, step);
+    for (int step = 16; step > 0; step /= 2) x += __shfl_down_sync(whole, x, step);
     return x;
 }
 __global__ void two_levels_k(const int* v, int* total, int n) {
@@ -27,7 +27,7 @@ CASE(two_levels) { Array<int> v(1000, 3), t(1); two_levels_k<<<4, 256>>>(v.p, t.
 
 // Lanes past the mask's last give undefined values, which are then dropped.
 __global__ void ballot_mask_k(const int* v, int* total, int n) {
-    const unsigned mask = __ballot_sync(all, threadIdx.x < n);
+    const unsigned mask = __ballot_sync(whole, threadIdx.x < n);
     if (threadIdx.x >= n) return;
     int x = v[threadIdx.x];
     for (int step = 16; step > 0; step /= 2) {

@@ -13,17 +13,17 @@ __global__ void plain_sum_k(int* total) {
 CASE(plain_sum) { Array<int> t(1); plain_sum_k<<<1, 32>>>(t.p); return t.all(32); }
 
 __global__ void no_block_index_k(int* v) {
-    v[threadIdx.x] = 1;  // <- error data-race thread 0 of block 1 wrote element 0
+    v[threadIdx.x] = INDEX;  // <- error data-race thread 0 of block 1 wrote element 0
 }
 CASE(no_block_index) { Array<int> v(64); no_block_index_k<<<2, 32>>>(v.p); return v.all(1); }
 
 __global__ void swapped_shape_k(int* v) {
-    v[threadIdx.x] = 1;  // <- error data-race each block has one thread
+    v[threadIdx.x] = INDEX;  // <- error data-race each block has one thread
 }
 CASE(swapped_shape) { Array<int> v(8); swapped_shape_k<<<8, 1>>>(v.p); return v.all(1); }
 
 __global__ void shift_in_place_k(int* v) {
-    v[threadIdx.x] = v[threadIdx.x + 1];  // <- error data-race second array
+    v[threadIdx.x] = v[threadIdx.x + 1];  // <- error data-race read into a variable
 }
 CASE(shift_in_place) { Array<int> v(33); shift_in_place_k<<<1, 32>>>(v.p); return v.all(0); }
 
@@ -64,7 +64,7 @@ __global__ void total_read_early_k(int* total, int* out) {
 CASE(total_read_early) { Array<int> t(1), o(1); total_read_early_k<<<1, 8>>>(t.p, o.p); return o.all(8); }
 
 __global__ void same_byte_k(char* v) {
-    v[threadIdx.x / 2] = 1;  // <- error data-race
+    v[threadIdx.x / 2] = threadIdx.x;  // <- error data-race
 }
 CASE(same_byte) { Array<char> v(4); same_byte_k<<<1, 8>>>(v.p); return v.all(1); }
 
@@ -153,6 +153,7 @@ CASE(consumer_waited_alone) {
 CASE(non_blocking_stream) {
     Streams s(cudaStreamNonBlocking);
     Array<int> v(64);
+    cudaDeviceSynchronize();
     plus_one<<<1, 64, 0, s.a>>>(v.p, 64);
     return cudaMemcpy(s.pinned, v.p, 256, cudaMemcpyDeviceToHost) == 0;  // <- error missing-sync
 }

@@ -1,7 +1,7 @@
 // Mistakes of threads that cooperate. Most marks here are about the advice.
 #include "cases.h"
 
-constexpr unsigned all = 0xffffffffu;
+constexpr unsigned whole = 0xffffffffu;
 
 __global__ void lane_not_in_mask_k(int* v) {
     v[threadIdx.x] = __shfl_sync(0xffff, 1, 0);  // <- error bad-shuffle is lane 16, which its mask 0x0000ffff leaves out
@@ -9,13 +9,13 @@ __global__ void lane_not_in_mask_k(int* v) {
 CASE(lane_not_in_mask) { Array<int> v(32); lane_not_in_mask_k<<<1, 32>>>(v.p); return v.all(1); }
 
 __global__ void odd_width_k(int* v) {
-    v[threadIdx.x] = __shfl_sync(all, 1, 0, 12);  // <- error bad-shuffle a width of 12
+    v[threadIdx.x] = __shfl_sync(whole, 1, 0, 12);  // <- error bad-shuffle a width of 12
 }
 CASE(odd_width) { Array<int> v(32); odd_width_k<<<1, 32>>>(v.p); return v.all(1); }
 
 __global__ void shuffle_in_branch_k(int* v) {
     int x = 1;
-    if (threadIdx.x < 16) x += __shfl_down_sync(all, x, 1);  // <- error bad-shuffle that lane waits at this barrier
+    if (threadIdx.x < 16) x += __shfl_down_sync(whole, x, 1);  // <- error bad-shuffle that lane waits at this barrier
     __syncthreads();
     v[threadIdx.x] = x;
 }
@@ -23,7 +23,7 @@ CASE(shuffle_in_branch) { Array<int> v(32); shuffle_in_branch_k<<<1, 32>>>(v.p);
 
 __global__ void short_warp_k(int* total) {
     int x = 1;
-    for (int step = 16; step > 0; step /= 2) x += __shfl_down_sync(all, x, step);  // <- error bad-shuffle multiple of 32 !returned
+    for (int step = 16; step > 0; step /= 2) x += __shfl_down_sync(whole, x, step);  // <- error bad-shuffle multiple of 32 !returned
     if (threadIdx.x % 32 == 0) atomicAdd(total, x);
 }
 CASE(short_warp) { Array<int> t(1); short_warp_k<<<1, 48>>>(t.p); return t.all(48); }
@@ -31,7 +31,7 @@ CASE(short_warp) { Array<int> t(1); short_warp_k<<<1, 48>>>(t.p); return t.all(4
 __global__ void largest_of_absent_k(float* out, int n) {
     if (threadIdx.x >= n) return;
     float x = -1.f - threadIdx.x;
-    for (int step = 16; step > 0; step /= 2) x = fmaxf(x, __shfl_xor_sync(all, x, step));  // <- error bad-shuffle that lane returned here
+    for (int step = 16; step > 0; step /= 2) x = fmaxf(x, __shfl_xor_sync(whole, x, step));  // <- error bad-shuffle that lane returned here
     if (threadIdx.x == 0) *out = x;
 }
 CASE(largest_of_absent) { Array<float> t(1); largest_of_absent_k<<<1, 32>>>(t.p, 20); return t.all(-1); }
@@ -70,6 +70,15 @@ __global__ void write_after_read_k(int* v) {
     v[threadIdx.x] = x;
 }
 CASE(write_after_read) { Array<int> v(64); write_after_read_k<<<1, 64>>>(v.p); return true; }
+
+__global__ void everyone_reads_k(int* v) {
+    __shared__ int start;
+    if (threadIdx.x == 0) start = 5;
+    const int x = start;  // <- error data-race a read after a write
+    __syncthreads();
+    v[INDEX] = x;
+}
+CASE(everyone_reads) { Array<int> v(128); everyone_reads_k<<<2, 64>>>(v.p); return true; }
 
 __global__ void blocks_meet_k(int* v, int* out) {
     v[INDEX] = INDEX;

@@ -102,8 +102,11 @@ def locked(path: Path) -> Iterator[int]:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            say("Waiting for another ./course command...")
+            notice = threading.Timer(2, say, ["Waiting for another ./course command..."])
+            notice.daemon = True
+            notice.start()
             fcntl.flock(file, fcntl.LOCK_EX)
+            notice.cancel()
         except OSError:
             pass  # Some clusters' file systems have no locks.
         yield file.fileno()

@@ -71,7 +71,8 @@ def compile_cached(backend: str, source: Path, output: Path, *flags: str) -> tup
     folders = [source.absolute().parent, *named, ROOT]
     clean = clean_source(source, output.with_suffix(".clean"), folders)
     line = command(backend, *clean.include_flags, "-MMD", "-MF", depfile, "-o", output)
-    line += ["-x", "cu", str(clean.path), *flags]
+    language = [] if source.suffix in (".cpp", ".cc", ".cxx") else ["-x", "cu"]
+    line += [*language, str(clean.path), *flags]
     tools = ascii(gpu.find_toolkit()) if backend == "gpu" else digest(emulator_files())
 
     def record(files: list[str]) -> dict[str, object]:

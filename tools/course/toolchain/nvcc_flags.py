@@ -1,4 +1,4 @@
-"""Reads nvcc's command line. What only tunes a GPU's code is dropped, so no flag weakens a check."""
+"""Reads nvcc's command line. What only tunes the code is dropped, so no flag weakens a check."""
 
 import re
 from dataclasses import dataclass, field
@@ -92,12 +92,7 @@ def read_request(words: list[str]) -> Request:
             if not equals and not left:
                 raise UsageError(f"{word} needs a value")
             request.add(name, value if equals else left.pop())
-        elif word[1:2] in tuple("IDUlL") and name not in (
-            "ltoir",
-            "lto",
-            "list-gpu-arch",
-            "list-gpu-code",
-        ):
+        elif re.match(r"-(?!lto|list-)[IDUlL]", word):
             request.add(word[1], word[2:])
         else:
             raise UsageError(f"the emulator's nvcc does not know the option {word}")

@@ -19,7 +19,7 @@ from course.toolchain.compiler import command, compile_cached, environment
 # What nvcc says when code is used on the wrong side of the line between host and device.
 WRONG_SIDE = re.compile(
     r": error: .*(__host__|__device__|__global__|__shared__|__constant__|device code"
-    r"|(host|device) (function|variable))"
+    r"|(host|device) (function|variable)|must have a constant value)"
 )
 # Book programs often use these through the toolkit's libraries. Only a real GPU has them.
 LIBRARIES = {"cublas": "cublas", "curand.h": "curand", "cufft": "cufft", "cusparse": "cusparse"}

@@ -5,8 +5,9 @@ namespace rewriter {
 namespace {
 
 struct Parameters {
-    std::string pointers;    // As arguments of enqueue, which names arrays by them.
-    std::string references;  // As captures: what they refer to must not be copied.
+    std::string pointers;     // As arguments of enqueue, which names arrays by them.
+    std::string references;   // As captures: what they refer to must not be copied.
+    std::string bytes = "0";  // Of those that are passed by value.
 };
 
 // Only after a `*` or `&`, or before a `[`, is an identifier surely a name and not a type.
@@ -27,6 +28,9 @@ Parameters read_parameters(const Editor& code, size_t open) {
             found.references += ", &" + word;
         } else if (array || find(code, begin, name, {"*"}) != none) {
             found.pointers += ", ::cuda_emulator::parameter(\"" + word + "\", " + word + ")";
+        } else if (name > begin && !code.is_any(stop, {"(", "."}) &&
+                   !code.is_any(name - 1, {"<", "::", "."})) {
+            found.bytes += " + sizeof(" + word + ")";
         }
     }
     return found;
@@ -74,11 +78,14 @@ void rewrite_kernel(Editor& code, size_t keyword, size_t body) {
         most_threads = code.join(bounds + 2, std::min(close, find(code, bounds + 2, close, {","})));
     }
     const Parameters parameters = read_parameters(code, parameter_list(code, keyword));
-    code.append(body,
-                " struct __kernel; static constexpr auto& __kernel_name = __func__; "
-                "::cuda_emulator::enqueue<__kernel>(__kernel_name, (" +
-                    most_threads + (has_guard ? "), true" : "), false") + ", [&] { return [=" +
-                    parameters.references + "]() mutable __attribute__((noinline)) -> void {");
+    code.append(
+        body,
+        " static_assert(" + parameters.bytes +
+            " <= 32764, \"a kernel's parameters hold at most 32,764 bytes; pass a pointer to "
+            "device memory\"); struct __kernel; static constexpr auto& __kernel_name = __func__; "
+            "::cuda_emulator::enqueue<__kernel>(__kernel_name, (" +
+            most_threads + (has_guard ? "), true" : "), false") + ", [&] { return [=" +
+            parameters.references + "]() mutable __attribute__((noinline)) -> void {");
     code.prepend(end, "}; }" + parameters.pointers + "); ");
 }
 

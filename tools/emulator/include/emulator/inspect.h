@@ -105,6 +105,7 @@ struct Pretence {
     bool idle_kernels = false;                      // Launches run nothing.
     std::int64_t (*host_microseconds)() = nullptr;  // Since the start, for every clock of the host.
     double (*work_milliseconds)() = nullptr;        // How long a piece of queued work takes.
+    bool strict = false;  // Threads that repeat each other's stores are an error, not a warning.
 };
 extern Pretence pretence;
 

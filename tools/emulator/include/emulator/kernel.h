@@ -88,9 +88,7 @@ template <class Tag, class MakeBody, class... Parameters>
 void enqueue(const char* name, size_t most_threads, bool has_guard, MakeBody make_body,
              Parameters... described) {
     using Body = decltype(make_body());
-    static_assert(
-        sizeof(Body) <= 32764,
-        "a kernel's parameters hold at most 32,764 bytes; pass a pointer to device memory");
+    static_assert(sizeof(Body) <= 32764, "a kernel's parameters are too large");
     if (tell_facts(facts_of<Tag>, most_threads, has_guard)) return;
     alignas(Body) char arguments[sizeof(Body)];
     new (arguments) Body(make_body());

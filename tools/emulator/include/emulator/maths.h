@@ -28,7 +28,7 @@ inline double half_turns(float x) { return 2.0 * (x * float(M_1_PI / 2)); }
 inline float fast_sin(float x) { return float(sin_pi(half_turns(x))); }
 inline float fast_cos(float x) { return float(cos_pi(half_turns(x))); }
 inline float fast_tan(float x) { return fast_sin(x) / fast_cos(x); }
-inline float fast_pow(float x, float y) { return exp2f(y * log2f(x)); }
+inline float fast_pow(float x, float y) { return x < 0 ? NAN : exp2f(y * log2f(x)); }
 inline void fast_sincos(float x, float* sine, float* cosine) {
     *sine = fast_sin(x);
     *cosine = fast_cos(x);

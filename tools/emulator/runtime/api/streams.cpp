@@ -61,8 +61,8 @@ void attend_to_functions() {
 }
 
 void enqueue_function(cudaStream_t stream, const std::function<void(const Work&)>& run) {
-    const Work work{{Action::HostFunction, call_name()}, "the host function", run};
-    unattended.push_back(enqueue_work(stream_of(stream), work));
+    const Step step{Action::HostFunction, call_name()};
+    unattended.push_back(enqueue_work(stream_of(stream), {step, "the host function", run}));
     if (unattended.size() == 1) std::thread(attend_to_functions).detach();
 }
 

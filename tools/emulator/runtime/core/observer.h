@@ -46,7 +46,8 @@ struct Observer {
     virtual void read_absent_lane(WarpCall&) {}
     // A thread touched memory inside a region. These two are not virtual: `settles` is inlined into
     // each hook, and must call nothing. If it returns false, having changed nothing, `accessed`
-    // follows.
+    // follows. A read that all have settled may go unheard when it comes again, until there is
+    // news.
     bool settles(Region&, size_t /*offset*/, const Access&) { return true; }
     void accessed(Region&, size_t /*offset*/, const Access&) {}
     // A thread touched other memory. The region is the nearest, if any is near.
@@ -83,9 +84,12 @@ struct RegionObserver : Observer {
 };
 
 std::span<Observer* const> observers();
+inline std::uint64_t news =
+    1;  // Counts announcements, and accesses that may have changed something.
 
 template <class Event, class... Arguments>
 void announce(Event event, Arguments&&... arguments) {
+    ++news;
     for (Observer* observer : observers()) (observer->*event)(arguments...);
 }
 

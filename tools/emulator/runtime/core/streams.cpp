@@ -75,13 +75,13 @@ void run(Work& work) {
 }
 
 // A GPU's queue is not endless either. What runs early can no longer show a missing wait.
-void make_room() {
+void make_room(Site site) {
     static bool told = false;
     if (!std::exchange(told, true)) {
-        remark({here(),
-                text("%zu pieces of work are queued, which is the limit, so the oldest now run "
-                     "without a wait; if this loop never ends, press Ctrl-C",
-                     most_queued)});
+        remark(
+            {site, text("%zu pieces of work are queued, which is the limit, so the oldest now run "
+                        "without a wait; if this loop never ends, press Ctrl-C",
+                        most_queued)});
     }
     Works oldest = everything_queued();
     oldest.resize(most_queued / 2);
@@ -139,7 +139,8 @@ Works everything_queued() {
 }
 
 WorkPointer enqueue_work(Stream& stream, Work given) {
-    if (queue.size() >= most_queued && running == nullptr) make_room();
+    if (given.site == nullptr) given.site = here();
+    if (queue.size() >= most_queued && running == nullptr) make_room(given.site);
     const WorkPointer work = std::make_shared<Work>(std::move(given));
     work->milliseconds = milliseconds_of(CLOCK_MONOTONIC);
     Moment& when = work->step.when = {++now, Moment::never, stream.number, stream.blocking};
@@ -162,7 +163,6 @@ WorkPointer enqueue_work(Stream& stream, Work given) {
     } else if (stream.blocking) {
         ahead_of_default.insert(&stream);
     }
-    if (work->site == nullptr) work->site = here();
     work->stream = &stream;
     stream.last = queue[when.issued] = work;
     if (stream.queued++ == 0) ++busy_streams;

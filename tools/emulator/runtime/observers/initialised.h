@@ -74,7 +74,9 @@ public:
         if (access.writes()) mark(region, offset, access.bytes);
         of(region).dirty |= access.kind == Access::Write;
         if (!blank || access.kind == Access::Write) return;
-        if (region.space == Space::Shared && !Trial::matters(access.caller, offset, region.base + offset, access.bytes)) return;
+        if (region.space == Space::Shared &&
+            !Trial::matters(access.caller, offset, region.base + offset, access.bytes))
+            return;
         if (reads_.repeats("uninitialized-read", access.caller)) return;
         Report report("uninitialized-read",
                       describe_access(region, {access.address, access.bytes}) +

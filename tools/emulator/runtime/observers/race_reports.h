@@ -53,7 +53,8 @@ public:
         for (const Race& race : races) {
             const auto twin = std::find_if(merged.begin(), merged.end(), [&](const Race& one) {
                 return place(one.writer().site) == place(race.writer().site) ||
-                       lines(one) == lines(race) || place(one.second.site) == place(race.second.site);
+                       lines(one) == lines(race) ||
+                       place(one.second.site) == place(race.second.site);
             });
             if (twin == merged.end()) {
                 merged.push_back(race);
@@ -82,7 +83,7 @@ public:
                 report.advise(
                     "the two threads are lanes of one warp, and lanes do not run in step");
             report.advise(advice(race, launch, barrier));
-            race.same_value ? warning(report) : error(report);
+            race.same_value && !pretence.strict ? warning(report) : error(report);
             announce(&Observer::explained, *race.region);
         }
     }
@@ -178,15 +179,17 @@ private:
         if (race.scope == Race::Blocks)
             return apart + "write the results to a second array, or read them in a second launch";
         if (same_line && race.in_loop)
-            return "one round of the loop reads what another writes; put a " + barrier + " between the rounds, where all these threads reach it, and let no round read what it also writes";
+            return "one round of the loop reads what another writes; put a " + barrier +
+                   " between the rounds, where all these threads reach it, and let no round read "
+                   "what it also writes";
         if (same_line)
             return "a write after a read: this line overwrites what other threads have yet to "
                    "read; read into a variable, then " +
                    barrier + " and then write";
         const int read_first = read_comes_first(race);
-        return (read_first == 1 ? "a write after a read: the next write may come while other "
-                                  "threads still read; put a " +
-                                      barrier + " after the reads"
+        return (read_first == 1   ? "a write after a read: the next write may come while other "
+                                    "threads still read; put a " +
+                                        barrier + " after the reads"
                 : read_first == 0 ? "a read after a write: the value may not be there yet; put a " +
                                         barrier + " after the writes"
                                   : "put a " + barrier + " between the write and the read") +

@@ -50,7 +50,9 @@ struct Shuffles : Observer {
     void read_absent_lane(WarpCall& call) override {
         const Block& block = *running->block;
         const std::uint64_t lanes = std::uint64_t{call.mask} << 32 | block.alive[block.warp];
-        if (!Trial::matters(call.caller, lanes, &call.result, sizeof call.result) || faults.repeats("bad-shuffle", call.caller)) return;
+        if (!Trial::matters(call.caller, lanes, &call.result, sizeof call.result) ||
+            faults.repeats("bad-shuffle", call.caller))
+            return;
         const size_t source = 32 * block.warp + call.lane;
         const bool exists = source < block.threads.size(),
                    in_mask = (call.mask >> call.lane & 1) != 0;
@@ -71,7 +73,8 @@ struct Shuffles : Observer {
         }
         faults.add(
             report.advise("an absent lane gives an undefined value; let spare lanes take part, "
-                          "with a value that changes nothing, such as 0 in a sum"), {.caller = call.caller});
+                          "with a value that changes nothing, such as 0 in a sum"),
+            {.caller = call.caller});
     }
 };
 

@@ -1,7 +1,7 @@
 // Finds out whether an undefined value matters. Right programs read such values too, and drop them.
 //
-// The rest of the block is run with several values, each in a copy of the process. The value matters
-// if what the block leaves in memory differs.
+// The rest of the block is run with several values, each in a copy of the process. The value
+// matters if what the block leaves in memory differs.
 #pragma once
 
 #include <sys/mman.h>
@@ -19,8 +19,8 @@ class Trial : public Observer {
 public:
     Trial() { own_ = this; }
 
-    // `code` is about to read `bytes` undefined bytes at `value`, and may do so again in this block.
-    // A case with the `circumstances` of a harmless one counts as harmless.
+    // `code` is about to read `bytes` undefined bytes at `value`, and may do so again in this
+    // block. A case with the `circumstances` of a harmless one counts as harmless.
     static bool matters(const void* code, std::uint64_t circumstances, void* value, size_t bytes) {
         return own_->judge(code, circumstances, value, bytes);
     }
@@ -39,7 +39,8 @@ private:
 
     bool judge(const void* code, std::uint64_t circumstances, void* value, size_t bytes) {
         if (digest_ == nullptr && !guilty_.contains(code) && trials_ < most_trials &&
-            seen_.insert({code, circumstances}).second && covered_.insert(code).second && results_differ(code))
+            seen_.insert({code, circumstances}).second && covered_.insert(code).second &&
+            results_differ(code))
             guilty_.insert(code);
         if (digest_ == nullptr) return guilty_.contains(code);
         if (code == code_) std::fill_n(static_cast<unsigned char*>(value), bytes, filler_);
@@ -50,7 +51,8 @@ private:
     bool results_differ(const void* code) {
         ++trials_;
         constexpr size_t count = std::size(fillers), bytes = count * sizeof(size_t);
-        auto* digests = static_cast<size_t*>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+        auto* digests = static_cast<size_t*>(
+            mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
         if (digests == MAP_FAILED) return false;
         // All come from one copy, so that other host threads make no difference.
         if (!in_copy()) {

@@ -9,28 +9,62 @@ using namespace cuda_emulator;
 
 namespace {
 
+// In a tiled kernel, most reads are of what another thread has just read.
+struct SettledRead {
+    std::uint64_t what, when;
+} settled_reads[2048];
+const Thread* last_writer = nullptr;  // What is settled for it may not be so for others.
+
+[[gnu::always_inline]] inline void spread_news() {
+    ++news;
+    last_writer = running;
+}
+
 [[gnu::noinline]] void tell(const void* address, size_t bytes, Access::Kind kind,
                             const void* caller, Region* region, size_t settled) {
     const Access access{address, bytes, kind, caller};
+    if (mode == Mode::Kernel) spread_news();
     if (region == nullptr) region = look_at(access);
     const InMode runtime(Mode::Runtime);
     if (region != nullptr) all_observers.tell(settled, *region, region->offset(address), access);
 }
 
+[[gnu::always_inline]] inline SettledRead& entry_for(std::uintptr_t address) {
+    return settled_reads[(address / 4 + (address >> granule_shift) * 331) % 2048];
+}
+
+[[gnu::always_inline]] inline bool is_of_interest(const void* pointer, size_t bytes,
+                                                  Access::Kind kind) {
+    if (mode != Mode::Kernel || !in_arena(pointer)) return needs_a_look(pointer);
+    const SettledRead& read = entry_for(address_of(pointer));
+    return kind != Access::Read || read.what != (address_of(pointer) | bytes << 48) ||
+           read.when != news;
+}
+
 [[gnu::always_inline]] inline void on_access(const Access& access) {
+    const std::uintptr_t address = address_of(access.address);
     Region* region = mode == Mode::Kernel ? plain_region(access) : nullptr;
     const size_t settled =
         region != nullptr ? all_observers.settle(*region, region->offset(access.address), access)
                           : 0;
-    if (region != nullptr ? settled != std::size(all_observers.list) : needs_a_look(access.address))
-        tell(access.address, access.bytes, access.kind, access.caller, region, settled);
+    if (settled != std::size(all_observers.list))
+        return tell(access.address, access.bytes, access.kind, access.caller, region, settled);
+    if (access.writes()) return spread_news();
+    if (running != last_writer) entry_for(address) = {address | access.bytes << 48, news};
+}
+
+// Apart from the hook, so that the hook itself saves no registers.
+template <size_t bytes, Access::Kind kind>
+[[gnu::noinline, gnu::flatten]] void on_sized_access(const void* address, const void* caller) {
+    on_access({address, bytes, kind, caller});
 }
 
 }  // namespace
 
 void cuda_emulator::on_range(const void* address, size_t bytes, Access::Kind kind,
                              const void* caller) {
-    if (bytes != 0) on_access({address, bytes, kind, caller});
+    if (bytes != 0 && is_of_interest(address, bytes, kind))
+        on_access({address, bytes, kind, caller});
 }
 
 void cuda_emulator::atomic_access(const void* address, size_t bytes, Atomic kind,
@@ -47,9 +81,10 @@ void __threadfence() {
     announce(&Observer::fenced);
 }
 
-#define ACCESS_HOOK(name, bytes, kind)                                          \
-    [[gnu::flatten]] void __tsan_##name(const void* address) {                  \
-        on_access({address, bytes, Access::kind, __builtin_return_address(0)}); \
+#define ACCESS_HOOK(name, bytes, kind)                                                  \
+    void __tsan_##name(const void* address) {                                           \
+        if (is_of_interest(address, bytes, Access::kind))                               \
+            on_sized_access<bytes, Access::kind>(address, __builtin_return_address(0)); \
     }
 #define ACCESS_HOOKS(bytes)               \
     ACCESS_HOOK(read##bytes, bytes, Read) \
