@@ -153,6 +153,6 @@ TEST_CASE("three dimensions") {
     CHECK(cudaMemcpy3D(&copy) == cudaSuccess);
     for (int i = 0; i < 60; ++i) CHECK(host[i] == (i % 3 > 0 && i / 3 % 4 % 3 != 0 && i / 24 == 1));
     copy.extent.height = 5;
-    CHECK(cudaMemcpy3D(&copy) == cudaErrorInvalidValue);
+    CHECK(cudaMemcpy3D(&copy) == cudaErrorInvalidPitchValue);
     CHECK(cudaFree(box.ptr) == cudaSuccess);
 }

@@ -48,7 +48,6 @@ void check_result_pointer(const void* pointer);
 size_t most_dynamic_shared_bytes(const Facts& facts);
 // For cudaDeviceReset.
 void destroy_all_events();
-void forget_kernel_attributes();
 
 template <class T>
 T& result(T* pointer) {

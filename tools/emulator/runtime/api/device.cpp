@@ -121,7 +121,6 @@ cudaError_t cudaDeviceReset() {
         reset_variables();
         destroy_all_streams();
         destroy_all_events();
-        forget_kernel_attributes();
         limits = {};
         sticky_error = cudaSuccess;
     });

@@ -49,8 +49,6 @@ size_t cuda_emulator::most_dynamic_shared_bytes(const Facts& facts) {
     return usual_shared_bytes - std::min(facts.static_shared_bytes, usual_shared_bytes);
 }
 
-void cuda_emulator::forget_kernel_attributes() { dynamic_limits.clear(); }
-
 cudaError_t cuda_emulator::resident_blocks(int* blocks, const void* kernel, int threads,
                                            size_t shared_bytes) {
     const auto answer = [&] {
