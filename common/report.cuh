@@ -1,5 +1,5 @@
-// Prints measurements. The emulator's times say nothing about a GPU, so there every time is
-// marked, and nothing that is worked out from times is printed.
+// Prints measurements. On the emulator, every figure is marked as a prediction. If it has no card
+// to predict for, its times are this CPU's, and nothing that is worked out from them is printed.
 #pragma once
 
 #include <chrono>
@@ -8,25 +8,33 @@
 
 #include "common/check.cuh"
 
-inline bool on_emulator() {
-    static const bool emulated = [] {
+inline const std::string& device_name() {
+    static const std::string name = [] {
         cudaDeviceProp device{};
         CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
-        return std::string(device.name) == "CPU emulator";
+        return std::string(device.name);
     }();
-    return emulated;
+    return name;
 }
+inline bool on_emulator() { return device_name().starts_with("CPU emulator"); }
+inline bool has_gpu_times() { return device_name() != "CPU emulator"; }
+
+// The emulator would need minutes for a GPU's size, so it gets the least that shows the same.
+inline size_t size_for(size_t gpu, size_t emulator) { return on_emulator() ? emulator : gpu; }
 
 // A size at which adding takes far longer than launching, and the arrays outgrow a GPU's cache.
-// The emulator would need minutes for that, so it gets less.
-inline size_t large_size() { return on_emulator() ? 1'000'000 : 50'000'000; }
+inline size_t large_size() { return size_for(50'000'000, has_gpu_times() ? 5'000'000 : 1'000'000); }
 
 inline double microseconds(std::chrono::steady_clock::duration elapsed) {
     return std::chrono::duration<double, std::micro>(elapsed).count();
 }
 
 // What follows each printed time.
-inline const char* caveat() { return on_emulator() ? "  (emulated: not a GPU's time)" : ""; }
+inline const char* caveat() {
+    return !on_emulator()    ? ""
+           : has_gpu_times() ? "  (emulated: predicted)"
+                             : "  (emulated: not a GPU's time)";
+}
 
 inline void print_time(const std::string& label, double us) {
     std::printf("%-32s %10.1f us%s\n", label.c_str(), us, caveat());
@@ -34,20 +42,20 @@ inline void print_time(const std::string& label, double us) {
 
 // `ratio` is the rival's time over ours, so below 1 is a loss.
 inline void print_speedup(const std::string& label, double ratio) {
-    if (on_emulator()) return;
-    std::printf("%-32s %10.2f x %s\n", label.c_str(), ratio < 1 ? 1 / ratio : ratio,
-                ratio < 1 ? "slower" : "faster");
+    if (!has_gpu_times()) return;
+    std::printf("%-32s %10.2f x %s%s\n", label.c_str(), ratio < 1 ? 1 / ratio : ratio,
+                ratio < 1 ? "slower" : "faster", caveat());
 }
 
 inline void print_figure(const std::string& label, double value, const char* unit) {
-    if (!on_emulator()) std::printf("%-32s %10.1f %s\n", label.c_str(), value, unit);
+    if (has_gpu_times()) std::printf("%-32s %10.1f %s%s\n", label.c_str(), value, unit, caveat());
 }
 
 // Both arguments are in bytes a second.
 inline void print_bandwidth(double achieved, double peak) {
-    if (on_emulator()) return;
-    std::printf("%-32s %10.1f GB/s, %.1f%% of the peak of %.0f\n", "bandwidth", achieved / 1e9,
-                100 * achieved / peak, peak / 1e9);
+    if (!has_gpu_times()) return;
+    std::printf("%-32s %10.1f GB/s, %.1f%% of the peak of %.0f%s\n", "bandwidth", achieved / 1e9,
+                100 * achieved / peak, peak / 1e9, caveat());
 }
 
 inline std::string shape_name(size_t blocks, size_t threads) {
@@ -67,7 +75,7 @@ inline void print_race_heading() {
 
 // One row of lesson 13's table.
 inline void print_race(size_t n, int adds, double one, double all, double gpu, double with_trip) {
-    const auto verdict = [&](double us) { return on_emulator() ? "" : beaten(us, one, all); };
+    const auto verdict = [&](double us) { return has_gpu_times() ? beaten(us, one, all) : ""; };
     std::printf("%10zu %5d %10.1f %10.1f %10.1f  %-15s %10.1f  %s\n", n, adds, one, all, gpu,
                 verdict(gpu), with_trip, verdict(with_trip));
 }

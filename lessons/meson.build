@@ -4,7 +4,7 @@ gpu_programs = []
 foreach step : steps
   emulator_programs += executable(
     step['program'] + '.emulator',
-    emulate.process(meson.project_source_root() / step['folder'] / 'main.cu'),
+    emulate.process(meson.project_source_root() / step['folder'] / 'main.cu', extra_args: '--timed'),
     dependencies: emulator_dep,
     install: step['lesson'] != '',
   )

@@ -1,5 +1,8 @@
 // Pins ordinary memory, asks for the GPU's name for it, and waits for a stream.
-__global__ void flip(float* data) { data[blockIdx.x] = -data[blockIdx.x] + 1; }
+__global__ void flip(float* data, size_t n) {
+    const size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) data[i] = -data[i] + 1;
+}
 
 float* make_buffer(size_t n) {
     void* memory = malloc(4 * n);
@@ -15,6 +18,6 @@ void free_buffer(float* buffer) {
 void invert(float* data, size_t n) {
     float* mapped = nullptr;
     cudaHostGetDevicePointer(&mapped, data, 0);
-    flip<<<n, 1, 0, cudaStreamPerThread>>>(mapped);
+    flip<<<n / 64 + 1, 64, 0, cudaStreamPerThread>>>(mapped, n);
     cudaStreamSynchronize(cudaStreamPerThread);
 }

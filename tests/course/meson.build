@@ -7,6 +7,7 @@ course_tests = [
   'catalog',
   'run',
   'nvcc',
+  'profile',
   'show',
   'sandbox',
   'doctor',

@@ -17,13 +17,16 @@ PACKAGES = {
     "toolchain": "catalog",
     "judge": "catalog toolchain",
     "classroom": "catalog toolchain judge",
-    "commands": "catalog toolchain judge classroom drawing bench options",
+    "profiling": "catalog judge drawing",
+    "subject": "catalog toolchain judge options",
+    "commands": "catalog toolchain judge classroom drawing profiling bench options subject",
 }
 # Each folder of the runtime, and what it may include besides the public headers.
 RUNTIME = {
     "core": r"core/|platform/(sites|fibers)\.h",
-    "api": r"api/|core/|platform/",
-    "observers": r"core/|platform/|observers/(ranges|trial|race_reports)\.h",
+    "api": r"api/|core/|platform/|model/card\.h",
+    "model": r"model/|core/",
+    "observers": r"core/|platform/|model/|observers/(counter|schedule|ranges|trial|race_reports)",
     "platform": r"core/|platform/",
 }
 

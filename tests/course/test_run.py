@@ -38,7 +38,7 @@ class Lessons(Case):
         self.expect(done, 0)
         headings = [line for line in done.stdout.splitlines() if line.startswith("== ")]
         self.assertEqual(headings, [f"== {lesson.name} ==" for lesson in all_lessons()])
-        self.assertEqual(done.stderr.count("times are not a GPU's"), 1)
+        self.assertEqual(done.stderr.count("CPU emulator"), 1)
 
     def test_a_step_runs_by_its_number(self):
         done = course("run", "06.3", "--n", "10", *EMULATOR)

@@ -1,6 +1,7 @@
 """Builds and runs programs on the emulator, for the tests beside this file."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,7 @@ def run(command, **settings):
         settings["DIAGNOSES"] = file.name
         variables = os.environ | {f"CUDA_EMULATOR_{key}": value for key, value in settings.items()}
         done = subprocess.run(command, capture_output=True, text=True, env=variables, check=False)
+        done.stderr = re.sub(r"(?m)^emulator: times are predicted.*\n", "", done.stderr)
         done.diagnoses = diagnoses.read_diagnoses(file.read())
     return done
 
@@ -35,7 +37,7 @@ class Case(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def build_text(self, text):
+    def build_text(self, text, *flags):
         source = self.folder / "my program.cu"
         source.write_text(text)
-        return build(source, self.folder)
+        return build(source, self.folder, *flags)

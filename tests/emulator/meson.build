@@ -55,7 +55,7 @@ test(
   suite: 'emulator',
 )
 
-foreach name : ['building', 'limits', 'programs']
+foreach name : ['building', 'limits', 'programs', 'times']
   test(
     'emulator ' + name,
     python,

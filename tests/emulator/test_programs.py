@@ -58,7 +58,7 @@ class Programs(unittest.TestCase):
         sources = sorted(set(PROGRAMS.rglob("*.cu")) - {PROGRAMS / "load.cu"})
         self.assertGreater(len(sources), 45)
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
-            builds = pool.map(lambda source: build(source, folder), sources)
+            builds = pool.map(lambda source: build(source, folder, "--timed"), sources)
             for source, (program, built) in zip(sources, builds, strict=True):
                 for name, mark, line in cases_of(source):
                     with self.subTest(file=source.name, case=name):

@@ -8,6 +8,8 @@ make of it:
     passes: 2                 how many checks it still passes; optional
     - if (i < n) y[i]         text that occurs once in solution.cu...
     + y[i]                    ...and what replaces it; any number of these pairs
+
+right/NAME.edit is the same for an answer that passes. It has no mistake, and `says` are its tips.
 """
 
 from dataclasses import dataclass, replace
@@ -33,7 +35,7 @@ def read_wrong(path):
         assert source.count(old) == 1, f"{path}: {old!r} must occur once in solution.cu"
         source = source.replace(old, new)
     passes = int(fields["passes:"][0]) if fields["passes:"] else None
-    return Wrong(source.encode(), fields["mistake:"][0], fields["says:"], passes)
+    return Wrong(source.encode(), "".join(fields["mistake:"]), fields["says:"], passes)
 
 
 def without_private_checks(harness):

@@ -71,6 +71,16 @@ class Commands(unittest.TestCase):
             self.assertIn(part, " ".join(done.output.split()))
         return done.output
 
+    def test_the_solution_is_shown_only_after_a_pass(self):
+        self.expect("solution 21", 1, "has no solution")
+        solution = self.root / "tests" / NAMES[0] / "solution.cu"
+        solution.write_text(RIGHT.replace("+= 1", "++"))
+        self.addCleanup(solution.unlink)
+        self.first.write_text(RIGHT)
+        self.assertNotIn("++", self.expect("solution 21", 1, "solve it first"))
+        self.expect("check 21", 0, "./course solution 21-first")
+        self.expect("solution 21", 0, "] += 1;", "] ++;", "sectors of global memory 250 250")
+
     def test_check_takes_the_first_unsolved_and_progress_follows_the_file(self):
         self.expect("list", 0, "01-single-block no exercise", "21-first to do", "0 of 2 solved")
         self.first.write_text(WRONG)

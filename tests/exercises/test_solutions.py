@@ -20,7 +20,7 @@ def files_of(lesson):
     return [
         lesson.starter,
         *sorted(lesson.tests.glob("solution*.cu")),
-        *sorted(lesson.tests.glob("wrong/*.edit")),
+        *sorted(lesson.tests.glob("*/*.edit")),
     ]
 
 
@@ -50,7 +50,11 @@ class Exercises(unittest.TestCase):
             self.assertEqual(passes, 0, verdict)
             self.assertGreater(verdict.failures[0].size, 0, "it must compile and run")
         elif file.suffix == ".cu":
+            self.assertEqual((verdict.failures, verdict.tips), ([], []))
+        elif file.parent.name == "right":
             self.assertEqual(verdict.failures, [])
+            for part, tip in zip(read_wrong(file).says, verdict.tips, strict=True):
+                self.assertIn(part, tip)
         else:
             wrong = read_wrong(file)
             self.assertFalse(verdict.passed)

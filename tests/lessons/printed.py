@@ -4,16 +4,16 @@ import re
 
 from pages.outputs import number
 
-CAVEAT = re.escape("  (emulated: not a GPU's time)")
+CAVEAT = re.escape("  (emulated: predicted)")
 NUMBER = r"\d+\.\d+"
 VERDICT = "(beats (both|one core|all cores)|loses)"
 
 
 def patterns(kind, label, *, emulated):
-    """Under the emulator every time carries its caveat, and nothing derived from times appears."""
-    caveat, verdict = (CAVEAT, "") if emulated else ("", VERDICT)
+    """Under the emulator every figure carries its caveat."""
+    caveat = CAVEAT if emulated else ""
     if kind == "race":
-        row = rf" +\d+ +\d+( +{NUMBER}){{3}} +{verdict} +{NUMBER} +{verdict}"
+        row = rf" +\d+ +\d+( +{NUMBER}){{3}} +{VERDICT} +{NUMBER} +{VERDICT}"
         heading = rf" +elements +adds +one core +all cores +GPU +GPU \+ trip  \(us\){caveat}"
         return [heading, *[row] * int(label)]
     bandwidth = rf"bandwidth +{NUMBER} GB/s, \d\d?\.\d% of the peak of \d+"
@@ -21,8 +21,8 @@ def patterns(kind, label, *, emulated):
         "text": [label],
         "time": [rf"{label} +{NUMBER} us{caveat}"],
         "samples": [rf"{label} +{NUMBER} us  \(spread {NUMBER}, \d+ samples\){caveat}"],
-        "speedup": [] if emulated else [rf"{label} +{NUMBER} x (faster|slower)"],
-        "bandwidth": [] if emulated else [bandwidth],
+        "speedup": [rf"{label} +{NUMBER} x (faster|slower){caveat}"],
+        "bandwidth": [bandwidth + caveat],
     }[kind]
 
 
@@ -57,6 +57,9 @@ def check_text(case, step, text, n, *, emulated):
 
 
 def check_run(case, step, done, n, *, emulated):
-    case.assertEqual(done.stderr, "")
+    predicts = emulated and "(emulated: predicted)" in done.stdout
+    case.assertRegex(
+        done.stderr, r"\Aemulator: times are predicted for .*H100.*\n\Z" if predicts else r"\A\Z"
+    )
     case.assertEqual(done.returncode, 0, done.stdout)
     check_text(case, step, done.stdout, n, emulated=emulated)

@@ -5,11 +5,10 @@ import resource
 import subprocess
 import unittest
 
-from printed import check_run
+from printed import check_run, holds
 
 from course.base.paths import BUILD
 from course.catalog.lessons import Step, all_lessons, all_steps, find_steps
-from course.drawing.picture import usual_size
 from course.toolchain import gpu
 
 BACKEND = os.environ.get("BACKEND", "emulator")
@@ -37,13 +36,16 @@ class Programs(unittest.TestCase):
     def test_default_size(self):
         for step in map(Step, all_lessons()):
             with self.subTest(step.label):
-                check_run(self, step, run(step), None, emulated=EMULATED)
+                done = run(step)
+                check_run(self, step, done, None, emulated=EMULATED)
+                claim = step.lesson.setting("predicts", "True") if EMULATED else "True"
+                self.assertTrue(holds(claim, done.stdout), f"{claim}\n{done.stdout}")
 
     def test_awkward_sizes(self):
         for step in all_steps():
             # A step also runs at a size of several pieces, as its lesson does by default.
             sizes = [int(step.lesson.setting("largest_size", "1025"))]
-            for n in [1, *sizes, *([int(usual_size(step.lesson))] if step.name else [])]:
+            for n in [1, *sizes, *([int(step.lesson.size_for("show"))] if step.name else [])]:
                 with self.subTest(step.label, n=n):
                     check_run(self, step, run(step, "--n", str(n)), n, emulated=EMULATED)
 

@@ -77,6 +77,17 @@ struct Load {
     size_t written = 0;                   // By kernels.
 };
 
+// A launch's loads, stores or atomics in one kind of memory, as a GPU issues them, a warp at a
+// time. They are exact for up to 65,536 threads, and else from a fixed sample of blocks.
+struct Traffic {
+    double requests = 0;
+    double transactions = 0, ideal = 0;  // Sectors or wavefronts, and the fewest that would do.
+    double lanes = 0;                    // That took part, over all requests.
+};
+struct Counts {
+    Traffic loads, stores, atomics;
+};
+
 struct Step {
     enum Kind { Launch, Copy, Record, Allocate, Free, ClockRead, Elapsed, Other };
     Kind kind = Other;
@@ -91,6 +102,8 @@ struct Step {
     size_t read = 0, wide_read = 0;  // Bytes; a wide access has 16 or more.
     size_t host_bytes = 0;           // Read or written in pinned memory.
     size_t index = 0;
+    Counts global, shared;
+    double sectors_touched = 0;  // Each block counts each sector once.
 
     [[nodiscard]] bool is_work() const { return load.uploaded + load.downloaded + load.written; }
 };
@@ -157,6 +170,12 @@ Load load_in(const Trace& trace, const Window& window);
 // Some launch had at least this many threads that wrote something.
 void expect_threads(const Trace& trace, size_t threads);
 void expect_all_freed(const Trace& trace);
+// Global loads, and stores, take at most `slack` times the fewest sectors that would do.
+void expect_coalesced(const Trace& trace, double slack = 1.5);
+// The same for the wavefronts of shared loads and stores.
+void expect_no_conflicts(const Trace& trace, double slack = 1.1);
+// Threads make at most this many atomics on global memory.
+void expect_few_atomics(const Trace& trace, size_t most);
 
 enum class Timer { HostClock, Events };
 

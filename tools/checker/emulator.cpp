@@ -1,5 +1,6 @@
 // The emulator's side of the checker: turns its trace into the one that checks read.
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <utility>
 
@@ -75,9 +76,13 @@ Step summarise(const emulator::Step& full, size_t index) {
         step.load.written += touch.elements_written * touch.element_size;
         step.writing_threads = std::max(step.writing_threads, touch.writing_threads);
         step.read += touch.bytes_read;
-        step.wide_read += touch.wide_bytes_read;
         if (touch.space == Space::Pinned) step.host_bytes += touch.bytes_read + touch.bytes_written;
     }
+    const auto counts = [](const emulator::Traffic(&all)[3]) { return std::bit_cast<Counts>(all); };
+    step.global = counts(full.counts.global);
+    step.shared = counts(full.counts.shared);
+    step.sectors_touched = full.counts.sectors_touched;
+    step.wide_read = size_t(full.counts.wide_bytes_loaded);
     return step;
 }
 
@@ -136,7 +141,7 @@ std::vector<Window> find_windows() {
 
 void begin_call() {
     readings.clear();
-    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds, true};
+    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds, true, 65536};
     emulator::start_trace();
 }
 
@@ -153,6 +158,10 @@ bool ends_before(const Step& first, const Step& second) {
 }
 
 size_t watched_at(const Step& reading) { return watched_by_step[reading.index]; }
+
+size_t live_streams() { return emulator::live_streams(); }
+size_t live_events() { return emulator::live_events(); }
+size_t copy_targets() { return emulator::copy_targets; }
 
 void save_trace() { emulator::write_trace_file(); }
 

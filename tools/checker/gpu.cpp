@@ -18,6 +18,9 @@ Trace end_call() {
 
 bool ends_before(const Step&, const Step&) { return false; }
 size_t watched_at(const Step&) { return 0; }
+size_t live_streams() { return 0; }
+size_t live_events() { return 0; }
+size_t copy_targets() { return 0; }
 void save_trace() {}
 bool any_error_diagnosed() { return false; }
 

@@ -23,6 +23,14 @@ void begin_call();
 Trace end_call();
 void save_trace();
 bool any_error_diagnosed();
+size_t live_streams();
+size_t live_events();
+size_t copy_targets();
+
+// efficiency.cpp
+constexpr size_t many_copies = 1000;
+// What is wasteful in a call that may well be right.
+std::vector<const char*> tips_for(const Trace& trace);
 
 inline std::uint64_t scramble(std::uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;

@@ -38,8 +38,8 @@ int report = -1;
 char ticket[65];
 
 void on_time_up(int) {
-    constexpr char line[] = "endless\n";
-    if (write(report, line, sizeof line - 1) < 0) _exit(1);
+    const char* line = copy_targets() >= many_copies ? "chunks\n" : "endless\n";
+    if (write(report, line, std::strlen(line)) < 0) _exit(1);
     alarm(3);  // The emulator answers an abort with the learner's line, unless it is stuck too.
     std::abort();
 }
@@ -130,6 +130,9 @@ Trace call(void (*code)(const void*), const void* context) {
     if (showing) {
         save_trace();
         leave(any_error_diagnosed() ? 1 : 0);
+    }
+    for (const char* tip : tips_for(trace)) {
+        if (!kernels_muted) dprintf(report, "tip %s\n", tip);
     }
     restart_time_limit();
     return trace;

@@ -24,11 +24,14 @@ COMMANDS = {
     "watch": "Check an exercise each time you save it, and move on when it is right",
     "hint": "Reveal one more hint for an exercise",
     "reset": "Restore an exercise's starter, and keep your version in a backup",
+    "solution": "After a pass, show the course's answer beside yours, with both costs",
     "show": "Draw which thread wrote which element, and what ran when",
+    "profile": "Count what each kernel asks of a GPU, and predict its time",
     "diff": "Show what each step of a lesson changes in the source",
     "test": "Build and run every test",
     "doctor": "Check the compiler, toolkit, driver and GPU, and give remedies",
     "bench": "Race the lessons against libraries, the CPU and the limits, on a GPU",
+    "calibrate": "Measure this GPU, so that the emulator can predict its times",
     "chart": "Draw charts from the benchmark's CSV",
     "submit": "Pack your exercises into one zip for your teacher",
     "handout": "Write a copy of the course for students, with no solutions",
@@ -48,7 +51,7 @@ def overview() -> str:
     rows = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
     return (
         f"usage: ./course COMMAND [...]\n\n{rows}\n"
-        "A LESSON is 3, 03, grid-stride or its folder; run, show and diff also take a step, 03.1.\n"
+        "A LESSON is 3, 03, grid-stride or its folder. Where it runs, a step will do: 03.1.\n"
         "Each command has its own --help. Start with: ./course run 01"
     )
 

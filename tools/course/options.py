@@ -1,17 +1,48 @@
 """The options that several commands share."""
 
 import argparse
+import os
 import re
 from decimal import Decimal
 from pathlib import Path
 
 from course.base.console import UsageError
+from course.base.paths import EMULATOR
 
 
 def add_backend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend", choices=("gpu", "emulator"), help="default: the GPU where one works"
     )
+
+
+def add_card(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--card", metavar="NAME|FILE|none", help="whose times the emulator predicts (default: h100)"
+    )
+
+
+def use_card(card: str | None) -> None:
+    """Every program that this command starts gets it from the environment."""
+    if card is None:
+        return
+    names = [*sorted(file.stem for file in (EMULATOR / "cards").glob("*.card")), "none"]
+    if card.lower() not in names and not Path(card).is_file():
+        raise UsageError(
+            f"--card takes {', '.join(names)} or a file from `./course calibrate`, not {card!r}"
+        )
+    os.environ["CUDA_EMULATOR_CARD"] = (
+        card.lower() if card.lower() in names else str(Path(card).absolute())
+    )
+
+
+def refuse_to_overwrite(option: str, path: Path | None, sign: bytes, kind: str) -> None:
+    """An earlier output of the same kind may go."""
+    start = path.read_bytes()[:1024] if path and path.is_file() else b""
+    if start and sign not in start:
+        raise UsageError(f"{option} would overwrite {path}, which is not {kind}")
+    if path and (path.is_dir() or not path.absolute().parent.is_dir()):
+        raise UsageError(f"{option} takes a file in a folder that exists, not {path}")
 
 
 def add_exercise(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import hashlib
 import os
 import re
 import shlex
@@ -9,7 +10,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+sys.path.insert(0, os.path.dirname(__file__))
+import twins
 
 INCLUDE = Path(__file__).resolve().parent / "include"
 LANGUAGE = ["-std=gnu++20", "-Og", "-Wno-narrowing", "-pthread", "-fopenmp"]
@@ -37,11 +42,23 @@ INSTRUMENT = [
     "-U__SANITIZE_THREAD__",
     "-U_FORTIFY_SOURCE",
     "--param=tsan-instrument-func-entry-exit=0",
+    "--param=tsan-distinguish-volatile=1",
     "-ffp-contract=off",
     "-fno-strict-aliasing",
     "-fstack-clash-protection",
     *(f"-fno-builtin-{name}" for name in ("printf", "memcpy", "memmove", "memset", "memcmp")),
 ]
+# For the twins of the host's loops.
+OPTIMISE = [
+    "-O3",
+    "-gdwarf-4",
+    "-g1",
+    "-ffp-contract=off",
+    "-w",
+    "-U_FORTIFY_SOURCE",
+    "-DCUDA_EMULATOR_TWINS",
+]
+CLOCKS = rb"chrono|clock|gettimeofday|omp_get_wtime|timespec_get|cudaEventElapsedTime"
 LIBRARY = (
     rb"(?:thrust/|cub/|cuda/(?:std/|[a-z_]+\b(?!\.))|nvtx|nvToolsExt|cooperative_groups/memcpy|mma\.h"
     rb"|cuda_(?:fp[468]|bf16|gl_interop|pipeline|texture_types)|cublas(?:_v2|Lt)?\.h|cutlass/"
@@ -113,9 +130,22 @@ def refuse_libraries(preprocess: list[str]) -> None:
             )
 
 
-def asks_for_architecture(files: list[bytes]) -> bool:
-    own = {os.fsdecode(name) for name in files if not name.startswith((b"/usr/", b"<"))}
-    return any(b"__CUDA_ARCH__" in Path(name).read_bytes() for name in own if os.path.isfile(name))
+def mentions(pattern: bytes, files: list[bytes]) -> bool:
+    names = {os.fsdecode(name) for name in files if not name.startswith((b"/usr/", b"<"))}
+    own = (Path(name) for name in names if os.path.isfile(name))
+    return any(
+        re.search(pattern, file.read_bytes())
+        for file in own
+        if INCLUDE not in file.resolve().parents
+    )
+
+
+def assemble(both: tuple[str, str], output: str, compiler: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        parts = [f"{scratch}/{index}.o" for index in range(len(both))]
+        for assembly, part in zip(both, parts, strict=True):
+            run([*compiler, "-c", "-x", "assembler", "-", "-o", part], assembly.encode("latin-1"))
+        run([*compiler, "-r", "-nostdlib", *parts, "-o", output])
 
 
 def compile_file(source: str, output: str, options: argparse.Namespace, flags: list[str]) -> None:
@@ -135,30 +165,62 @@ def compile_file(source: str, output: str, options: argparse.Namespace, flags: l
     if options.unchecked:
         run([*compiler, *depends, "-c", "-x", "c++", source, "-o", output])
         return None
-    compiler += [*INSTRUMENT, *(["-g0"] if options.no_lines else [])]
+    checked = [*compiler, *INSTRUMENT, *(["-g0"] if options.no_lines else [])]
+    optimised = [*compiler, *OPTIMISE]
     if options.precompile:
-        run([*compiler, *depends, "-x", "c++-header", source, "-o", output])
+        run(
+            [
+                *(optimised if options.timed else checked),
+                *depends,
+                "-x",
+                "c++-header",
+                source,
+                "-o",
+                output,
+            ]
+        )
         return None
     is_cuda = options.x == "cu" or source.endswith(".cu")
-    preprocess = [*compiler, *(["-include", options.prelude] if is_cuda else [])]
+    preprocess = ["-include", options.prelude] if is_cuda else ["-include", "emulator/marks.h"]
     preprocess += ["-fpch-preprocess", "-E", "-x", "c++", source]
     try:
-        expanded = run([*preprocess, *depends])
+        expanded = run([*checked, *preprocess, *depends])
     except BuildError:
-        refuse_libraries(preprocess)
+        refuse_libraries([*checked, *preprocess])
         raise
-    files = re.findall(rb'\n# 1 "(.*)" 1', expanded)
-    if any(re.search(LIBRARY, name) for name in files):
-        refuse_libraries(preprocess)
+    files = [os.fsencode(source), *re.findall(rb'\n# 1 "(.*)" 1', expanded)]
+    if any(re.search(LIBRARY, name) for name in files[1:]):
+        refuse_libraries([*checked, *preprocess])
 
-    def finish(text: bytes) -> None:
-        rewritten = run([str(options.parts / "rewriter")], text) if is_cuda else text
-        run([*compiler, "-c", "-x", "c++-cpp-output", "-", "-o", output], rewritten)
+    def translate(line: list[str], text: bytes, *, device_pass: bool, timed: bool) -> bytes:
+        if device_pass:
+            text += b"\0" + run([*line, *preprocess, "-D__CUDA_ARCH__=900", "-w"])
+        if is_cuda or timed:
+            text = run([str(options.parts / "rewriter"), *["twins"] * timed], text)
+        result = ["-S", "-o", "-"] if timed else ["-c", "-o", output]
+        return run([*line, "-x", "c++-cpp-output", "-", *result], text)
 
-    if is_cuda and asks_for_architecture([os.fsencode(source), *files]):
-        with contextlib.suppress(BuildError):  # Such as for inline PTX. The plain way may do.
-            return finish(expanded + b"\0" + run([*preprocess, "-D__CUDA_ARCH__=900", "-w"]))
-    return finish(expanded)
+    # Either extra may fail on a right program, as for inline PTX. The plain way has the last word.
+    device_pass = is_cuda and mentions(b"__CUDA_ARCH__", files)
+    if options.timed and (not is_cuda or mentions(CLOCKS, files)):
+        if (INCLUDE / f"plain_{options.prelude}").exists():
+            optimised += ["-include", f"plain_{options.prelude}"]
+        with contextlib.suppress(BuildError), ThreadPoolExecutor() as pool:
+            second = pool.submit(
+                lambda: translate(
+                    optimised, run([*optimised, *preprocess]), device_pass=device_pass, timed=True
+                )
+            )
+            first = translate(checked, expanded, device_pass=device_pass, timed=True)
+            tag = hashlib.sha256(first).hexdigest()[:8]
+            both = twins.join(first.decode("latin-1"), second.result().decode("latin-1"), tag)
+            return assemble(both, output, options.compiler)
+    if device_pass:
+        with contextlib.suppress(BuildError):
+            translate(checked, expanded, device_pass=True, timed=False)
+            return None
+    translate(checked, expanded, device_pass=False, timed=False)
+    return None
 
 
 def link(objects: list[str], options: argparse.Namespace, flags: list[str]) -> None:
@@ -189,6 +251,9 @@ def main() -> int:
     parser.add_argument("--precompile", action="store_true", help="make a prelude's .gch")
     parser.add_argument("--no-lines", action="store_true", help="no diagnosis cites this file")
     parser.add_argument("--unchecked", action="store_true", help="plain C++, with no hooks")
+    parser.add_argument(
+        "--timed", action="store_true", help="let the host's loops run at full speed"
+    )
     parser.add_argument("--warn", action="store_true", help="show the compiler's warnings")
     parser.add_argument("-x", choices=["cu"])
     parser.add_argument("-MD", action="store_true")

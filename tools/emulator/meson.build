@@ -5,12 +5,18 @@ rewriter_dep = declare_dependency(
 )
 rewriter = executable('rewriter', 'rewriter/main.cpp', dependencies: rewriter_dep)
 
+cards = ''
+foreach name : ['h100']
+  cards += '[@0@]\n@1@'.format(name, fs.read('cards' / name + '.card'))
+endforeach
 emulator_runtime = static_library(
   'runtime',
   'runtime/platform/hooks.cpp',
   'runtime/core/all.cpp',
   'runtime/api/all.cpp',
+  'runtime/model/all.cpp',
   'runtime/platform/all.cpp',
+  configure_file(input: 'runtime/model/cards.cpp.in', output: 'cards.cpp', configuration: {'CARDS': cards}),
   configure_file(
     input: 'runtime/core/lessons.cpp.in',
     output: 'lessons.cpp',
@@ -36,13 +42,15 @@ endforeach
 
 driver = [files('driver.py'), '--build-dir=.', '--compiler=' + cpp.cmd_array()[-1]]
 precompiled = {}
-foreach header : ['prelude.h', 'lesson_prelude.h']
+foreach header : ['prelude.h', 'lesson_prelude.h', 'plain_lesson_prelude.h']
+  timed = header.startswith('plain') ? '--timed' : []
   precompiled += {
     header: custom_target(
       input: 'include' / header,
       output: header + '.gch',
       depfile: header + '.d',
-      command: [python, driver, '--precompile', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'],
+      depend_files: 'twins.py',  # So that what the driver compiles is made again.
+      command: [python, driver, '--precompile', timed, '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'],
     ),
   }
 endforeach
@@ -53,7 +61,7 @@ emulate = generator(
   python,
   output: '@PLAINNAME@.o',
   depfile: '@PLAINNAME@.d',
-  depends: [rewriter, precompiled['lesson_prelude.h']],
+  depends: [rewriter, precompiled['lesson_prelude.h'], precompiled['plain_lesson_prelude.h']],
   arguments: [
     [way_to_source / 'tools/emulator/driver.py', driver[1], driver[2], '--prelude=lesson_prelude.h'],
     ['-I' + way_to_source, short_paths, '@EXTRA_ARGS@'],

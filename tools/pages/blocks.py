@@ -17,9 +17,11 @@ from course.base.encoding import read_text
 from course.base.paths import ROOT
 from course.catalog.changes import changes, step_before, texts_of
 from course.catalog.exercises import task_and_hints
-from course.catalog.lessons import Lesson, Step, all_lessons
-from course.drawing.picture import picture, usual_size
+from course.catalog.lessons import Lesson, Step, all_lessons, find_steps
+from course.drawing.picture import picture
 from course.drawing.text import as_text
+from course.profiling.records import take_profile
+from course.profiling.report import panels, summary
 from course.toolchain.programs import build_steps
 from pages import figures, outputs
 from pages.mistakes import build_broken, mistakes_in, run_broken
@@ -69,11 +71,20 @@ def drawn(page: Path, part: str, mistake_name: str = "") -> str:
     (program,) = build_steps([step], "emulator")
     if mistake_name:
         program = build_broken(mistakes_in(step.lesson)[mistake_name])
-    *kernels, timeline = picture([program, "--n", usual_size(step.lesson)], subprocess.DEVNULL)
+    *kernels, timeline = picture([program, "--n", step.lesson.size_for("show")], subprocess.DEVNULL)
     shown = (
         f"{as_text(kernels, 90)}\n..." if part == "kernel" else f"...\n{as_text([timeline], 120)}"
     )
     return fenced("console", f"$ ./course show {step.label}\n{shown}")
+
+
+def profile(_page: Path, label: str, part: str = "") -> str:
+    """The findings and kernels of `./course profile`, or the `request` that it draws."""
+    step = find_steps(label)[-1]
+    (program,) = build_steps([step], "emulator")
+    taken = take_profile([program, "--n", step.lesson.size_for("profile")])
+    shown = f"...\n{as_text(panels(taken)[:1], 110)}" if part else summary(taken, 96)
+    return fenced("console", f"$ ./course profile {label}\n{shown.replace(f'{ROOT}/', '')}\n...")
 
 
 def exercise(page: Path) -> str:
@@ -134,6 +145,8 @@ KINDS: dict[str, Callable[..., str]] = {
     "headline": figures.headline,
     "hardware": figures.hardware,
     "targets": figures.targets,
+    "accuracy": figures.accuracy,
+    "profile": profile,
 }
 
 

@@ -1,6 +1,8 @@
 """Tables of the benchmark's figures, from the CSV that the charts are drawn from."""
 
+import csv
 import math
+import statistics
 from collections import defaultdict
 from pathlib import Path
 
@@ -88,3 +90,33 @@ def headline(page: Path, csv: str) -> str:
         f"{results.cpu_threads} of the CPU's threads do that add in {cpu:.0f} ms, and lesson 13 "
         "shows when the GPU wins.\n"
     )
+
+
+def accuracy(page: Path, name: str) -> str:
+    """How far the emulator's predictions and counts are from a real card's."""
+    with (page.parent / name).open(encoding="utf-8") as file:
+        cases = list(csv.DictReader(file))
+    kernels = [one for one in cases if not one["case"].startswith("link")]
+    groups = {
+        "Kernels, fitted half": [one for one in kernels if one["half"] == "fit"],
+        "Kernels, unfitted half": [one for one in kernels if one["half"] == "judge"],
+        "Copies, streams and launches": [one for one in cases if one not in kernels],
+    }
+    rows = [["Cases", "How many", "Median error", "Worst", "Counts within 2%"]]
+    for title, group in groups.items():
+        ratios = {
+            one["case"]: float(one["predicted_us"]) / float(one["measured_us"]) for one in group
+        }
+        worst = max(ratios, key=lambda case: abs(math.log(ratios[case])))
+        median = statistics.median(abs(ratio - 1) for ratio in ratios.values())
+        exact = sum(float(one["count_error"]) <= 0.02 for one in group if one in kernels)
+        rows.append(
+            [
+                title,
+                str(len(group)),
+                f"{median:.1%}",
+                f"{ratios[worst]:.2f} x, `{worst}`",
+                str(exact or ""),
+            ]
+        )
+    return markdown(rows, ["---", "--:", "--:", "---", "--:"])

@@ -33,8 +33,9 @@ TRACE_CHECK("reads 16 bytes at a time", 4096) {
     const size_t percent = 100 * wide / (2 * n * sizeof(float));
     if (percent < 90) {
         fail("narrow-loads",
-             "The result is right, but %zu%% of `stereo` was read 16 bytes at a time. Copy a whole "
-             "float4 into a variable, then use its members.",
+             "The result is right, but %zu%% of `stereo` was read 16 bytes at a time. Read it "
+             "through "
+             "a pointer to float4.",
              percent);
     }
     expect_threads(trace, 32);

@@ -11,12 +11,15 @@ static Trace run(size_t n) {
     return trace;
 }
 
-static bool overlaps_a_kernel(const Trace& trace, const Step& copy) {
+// How many of a copy's bytes can be hidden behind kernels that have as much to do.
+static size_t hidden_bytes(const Trace& trace, const Step& copy) {
+    size_t beside = 0;
     for (const Step& step : trace.steps) {
         if (step.load.written != 0 && !ends_before(step, copy) && !ends_before(copy, step))
-            return true;
+            beside += step.load.written;
+        if (beside >= copy.bytes) return copy.bytes;
     }
-    return false;
+    return beside;
 }
 
 CHECK("is right when n divides into equal chunks", 240, 3840) { run(n); }
@@ -27,14 +30,14 @@ TRACE_CHECK("lets copies overlap kernels", 3 << 17) {
     const Trace trace = run(n);
     Load overlapping;
     for (const Step& step : trace.steps) {
-        if (step.kind != Step::Copy || !overlaps_a_kernel(trace, step)) continue;
-        overlapping.uploaded += step.load.uploaded;
-        overlapping.downloaded += step.load.downloaded;
+        if (step.load.uploaded != 0) overlapping.uploaded += hidden_bytes(trace, step);
+        if (step.load.downloaded != 0) overlapping.downloaded += hidden_bytes(trace, step);
     }
     const size_t enough = n * sizeof(float) / 4;
     if (overlapping.uploaded >= enough && overlapping.downloaded >= enough) return;
     fail("no-overlap",
-         "The result is right, but the copies %s cannot overlap a kernel. Use several chunks and "
+         "The result is right, but the copies %s cannot overlap a kernel. Use several chunks of "
+         "like size and "
          "at least two streams, name the stream in every cudaMemcpyAsync and launch, and wait only "
          "once, at the end.",
          overlapping.uploaded < enough ? "to the GPU" : "back to the host");

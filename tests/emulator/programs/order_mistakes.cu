@@ -284,8 +284,8 @@ __global__ void zero_stride_k(int* v, int stride) {
 }
 CASE(zero_stride) { Array<int> v(4); zero_stride_k<<<1, 1>>>(v.p, 0); return v.all(1); }
 
-__global__ void empty_loop_k() {  // <- error endless-kernel
-    while (true) {}
+__global__ void empty_loop_k() {
+    while (true) {}  // <- error endless-kernel
 }
 CASE(empty_loop) { empty_loop_k<<<1, 1>>>(); return true; }
 

@@ -56,6 +56,16 @@ class Lesson:
             raise CourseError(" ".join(str(error).split())) from error
         return parser
 
+    def size_for(self, purpose: str) -> str:
+        """The size that `show` or `profile` takes, of the lesson or of its exercise."""
+        usual = {
+            "show": "2500",
+            "exercise_show": "1000",
+            "profile": "1000000",
+            "exercise_profile": "100000",
+        }
+        return self.setting(f"{purpose}_size", usual[purpose] if self.setting("title") else "1000")
+
     def setting(self, key: str, default: str = "") -> str:
         return self.manifest.get("lesson", key, fallback=default)
 

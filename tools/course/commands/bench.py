@@ -28,7 +28,7 @@ def main(args: argparse.Namespace) -> int:
         options.check_size(args.n)
         arguments += ["--n", args.n]
     if args.backend == "emulator":
-        raise CourseError("the benchmark needs a GPU: the emulator's times are not a GPU's")
+        raise CourseError("the benchmark needs a GPU: the emulator's times are only predictions")
     gpu.require_gpu()
     status = execute([build.build([TARGET], cuda=True) / TARGET, *arguments])
     return status if status in (0, 2) else 1

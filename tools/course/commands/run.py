@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-D", action="append", default=[], metavar="NAME[=VALUE]", help="a macro")
     parser.add_argument("--n", help="the number of elements: 1000000, 1e6 or 1,000,000")
     options.add_backend(parser)
+    options.add_card(parser)
     parser.epilog = "Anything after -- goes to the program."
     parser.set_defaults(passed_on=[])
 
@@ -60,6 +61,8 @@ def run_files(args: argparse.Namespace, arguments: list[str]) -> int:
 
 
 def main(args: argparse.Namespace) -> int:
+    options.use_card(args.card)
+    args.backend = args.backend or ("emulator" if args.card else None)
     arguments = ([] if args.n is None else ["--n", args.n]) + args.passed_on
     if args.what[1:] or any(map(options.named_file, args.what)):
         return run_files(args, arguments)

@@ -7,16 +7,10 @@ from pathlib import Path
 
 from course.base.console import CourseError
 from course.base.system import Command, execute
-from course.catalog.lessons import Lesson
 from course.drawing.kernels import kernel_panels
 from course.drawing.panel import Panel
 from course.drawing.timeline import timeline_panel
 from course.drawing.trace import read_trace
-
-
-def usual_size(lesson: Lesson, *, exercise: bool = False) -> str:
-    """The smallest size that still shows the lesson's idea."""
-    return lesson.setting(*(("exercise_show_size", "1000") if exercise else ("show_size", "2500")))
 
 
 def picture(command: Command, errors: int | None = None) -> list[Panel]:
@@ -24,6 +18,7 @@ def picture(command: Command, errors: int | None = None) -> list[Panel]:
     with tempfile.TemporaryDirectory() as scratch:
         trace = Path(scratch) / "trace.json"
         variables = os.environ | {"CUDA_EMULATOR_TRACE": str(trace), "OMP_NUM_THREADS": "16"}
+        variables["CUDA_EMULATOR_CARD"] = "none"  # Its few multiprocessors make a small picture.
         execute(command, env=variables, stdout=subprocess.DEVNULL, stderr=errors)
         steps, unseen = read_trace(trace.read_text("utf-8")) if trace.exists() else ([], 0)
     if not any(step.stream >= 0 for step in steps):

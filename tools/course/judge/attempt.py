@@ -40,10 +40,11 @@ RUN_VARIABLES = {
     "CUDA_EMULATOR_TIMEOUT": "1",
     "CUDA_EMULATOR_MEMORY_MIB": "256",
     diagnoses.VARIABLE: "diagnoses",
+    "CUDA_EMULATOR_CARD": "none",  # No mark depends on a card.
     "OMP_NUM_THREADS": "4",
     "OMP_WAIT_POLICY": "passive",
 }
-HANGS = ("endless-loop", "endless-kernel")
+HANGS = ("endless-loop", "endless-kernel", "tiny-chunks")
 
 
 Runner = Callable[..., Outcome]  # Sandbox.run, or run_unconfined.
@@ -107,7 +108,7 @@ def run_check(check: Check, program: Path, seed: int, limits: Limits, runner: Ru
         report = read_report(folder / "report")
         found = diagnoses.read_diagnoses(read_report(folder / "diagnoses"))
     if f"passed {ticket}\n" in report and "\nfailed " not in report and not outcome.limit:
-        return Result(check.name, passed=True)
+        return Result(check.name, passed=True, tips=explain.tips(report))
     return explain.run_failure(check.name, report, found, outcome, limits)
 
 
@@ -156,13 +157,14 @@ def check_file(
     )
 
 
-def single_call(lesson: Lesson, n: int, folder: Path) -> list[str]:
-    """Builds the learner's file in `folder`, and returns a command that calls it once, at size n.
+def single_call(lesson: Lesson, n: int, folder: Path, file: Path | None = None) -> list[str]:
+    """Builds `file` or the learner's in `folder`, and returns a command that calls it at size n.
 
     The command judges nothing. Its trace holds that call alone, and it exits 1 after an error.
     """
     (harness,) = prepare([lesson])
-    source = line_directive(lesson.exercise) + decode(read_exercise(lesson)).encode()
+    text = decode(file.read_bytes() if file else read_exercise(lesson))
+    source = line_directive(file or lesson.exercise) + text.encode()
     if failure := compile_exercise(harness, source, folder.resolve()):
         raise CourseError(failure[1])
     return [str(folder.resolve() / "program"), harness.checks[0].title, "1", str(n)]

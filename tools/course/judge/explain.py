@@ -51,6 +51,11 @@ def ending(outcome: Outcome) -> tuple[str, str]:
     return "early-exit", "Your code ended the program. It should return to its caller."
 
 
+def tips(report: str) -> tuple[str, ...]:
+    found = re.findall(r"^tip (.*)$", report, re.MULTILINE)
+    return tuple(shortened(tip, 1) for tip in dict.fromkeys(found))[:6]
+
+
 def run_failure(
     name: str, report: str, diagnoses: list[Diagnosis], outcome: Outcome, limits: Limits
 ) -> Result:
@@ -64,6 +69,12 @@ def run_failure(
         parts, printed = [f"The program was stopped: {limits.describe(outcome.limit)}."], ""
         if outcome.limit == "output":
             parts.append("Remove the printf, or let only one thread print, a few times.")
+    elif "\nchunks\n" in report:
+        mistake = "tiny-chunks"
+        parts = [
+            "Your code was stopped: it cuts the work into thousands of tiny chunks. Each copy and "
+            "launch has a cost of its own, so use a few large ones."
+        ]
     elif "endless\n" in report:
         mistake = "endless-loop"
         parts = [

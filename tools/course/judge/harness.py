@@ -14,7 +14,7 @@ from course.toolchain.compiler import compile_cached
 
 SOURCES = ROOT / "tools" / "checker"
 OBJECTS = CACHE / "checker"
-SHARED_PARTS = ["main", "arrays", "rules"]
+SHARED_PARTS = ["main", "arrays", "rules", "efficiency"]
 PARTS = {"emulator": ["emulator", *SHARED_PARTS], "gpu": ["gpu", *SHARED_PARTS]}
 TITLE = re.compile(rb"@check:(both|emulator):(\d+):([^\0]+)")  # CHECKER_DEFINE in checker.h.
 

@@ -19,6 +19,10 @@ from course.toolchain.programs import wrong_side_errors
 ALL_SOLVED = "Every exercise is solved. Well done!"
 
 
+def solution_of(lesson: Lesson) -> Path:
+    return lesson.tests / "solution.cu"
+
+
 def backends(wanted: str | None) -> list[str]:
     if wanted == "gpu":
         gpu.require_gpu()
@@ -32,6 +36,8 @@ def print_verdict(verdict: Verdict) -> None:
         # A check that trips over another's mistake has not got as far as its own question.
         mark = paint("FAIL", "red") if result in failed else paint("todo", "dim")
         print(f"  {paint('pass', 'green') if result.passed else mark}  {result.name}")
+    for tip in verdict.tips if verdict.passed else []:
+        print(f"tip: {tip}")
     for result in verdict.failures[:1]:
         print(f"\n{result.explanation}")
         if result.printed:
@@ -65,6 +71,8 @@ def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
     if passed:
         progress.update(lesson, solved=progress.digest(source))
         print(paint(f"\n{lesson.name} is solved.", "green"))
+        if solution_of(lesson).is_file():
+            print(f"To compare it with the course's answer: ./course solution {lesson.name}")
         return True
     if progress.is_solved(progress.load(), lesson):
         progress.update(lesson, solved="")

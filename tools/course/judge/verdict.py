@@ -13,6 +13,7 @@ class Result:
     explanation: str = ""
     size: int = 0  # The smallest n that failed, if the code got to run.
     printed: str = ""  # The start of what the learner's code printed.
+    tips: tuple[str, ...] = ()  # What is wasteful in code that passed.
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Verdict:
         """The smallest failing size comes first, and checks that were not run come last."""
         failed = (result for result in self.results if not result.passed)
         return sorted(failed, key=lambda result: (result.mistake == "not-run", result.size))
+
+    @property
+    def tips(self) -> list[str]:
+        return list(dict.fromkeys(tip for result in self.results for tip in result.tips))
 
     def explanations(self) -> list[Result]:
         """The first failure for each different mistake."""

@@ -53,7 +53,7 @@ def dependencies(depfile: Path) -> list[str]:
 def emulator_files() -> list[Path]:
     """All that the emulator adds to a program."""
     parts = [EMULATOR_PARTS / "rewriter", EMULATOR_PARTS / "libruntime.a"]
-    return [*parts, EMULATOR / "driver.py", *sorted(EMULATOR.glob("include/**/*.h"))]
+    return [*parts, *sorted(EMULATOR.glob("*.py")), *sorted(EMULATOR.glob("include/**/*.h"))]
 
 
 def digest(files: list[Path]) -> str:

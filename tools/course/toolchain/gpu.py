@@ -140,9 +140,9 @@ def choose_backend(wanted: str | None) -> str:
         require_gpu()
         return "gpu"
     if wanted == "emulator":
-        say("Running on the CPU emulator: its times are not a GPU's.")
+        say("Running on the CPU emulator.")
     elif reason := obstacle():
-        say(f"No usable GPU ({reason}), so this is the CPU emulator: its times are not a GPU's.")
+        say(f"No usable GPU ({reason}), so this is the CPU emulator.")
     else:
         return "gpu"
     return "emulator"

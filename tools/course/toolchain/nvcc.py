@@ -35,7 +35,7 @@ def compile_source(request: Request, source: Path, output: Path) -> None:
         return run([*provision.compiler(), "-O2", *flags, "-x", "c", str(source)])
     folders = [Path(flag[2:]) for flag in request.compiling if flag.startswith("-I")]
     clean = clean_source(source, CACHE / "clean", folders)
-    flags += ["--warn"] * ("w" not in given) + ["-x", "cu"] * (language == "cu")
+    flags += ["--timed"] + ["--warn"] * ("w" not in given) + ["-x", "cu"] * (language == "cu")
     return run(command("emulator", *clean.include_flags, *flags, clean.path))
 
 

@@ -50,7 +50,7 @@ def compile_one(backend: str, source: Path, output: Path, flags: list[str]) -> t
         second_opinion = pool.submit(
             wrong_side_errors, source, output.parent, "--cuda", "-rdc=true", *own
         )
-        status, messages = compile_cached("emulator", source, output, "--warn", *flags)
+        status, messages = compile_cached("emulator", source, output, "--warn", "--timed", *flags)
         if status == 0 and (errors := second_opinion.result()):
             return 1, errors
     return status, messages

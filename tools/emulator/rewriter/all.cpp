@@ -1,10 +1,13 @@
 // This folder as one unit, which compiles much sooner than its files one by one.
+#include "costs.cpp"
 #include "declarations.cpp"
 #include "editor.cpp"
+#include "host_loops.cpp"
 #include "kernels.cpp"
 #include "launches.cpp"
 #include "lexer.cpp"
 #include "passes.cpp"
 #include "rewriter.cpp"
+#include "statements.cpp"
 #include "unsupported.cpp"
 #include "variables.cpp"

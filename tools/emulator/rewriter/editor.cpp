@@ -4,6 +4,10 @@
 
 namespace rewriter {
 
+std::string line_marker(const Token& token) {
+    return "\n# " + std::to_string(token.line) + " \"" + std::string(token.file) + "\"\n";
+}
+
 Editor::Editor(std::string_view source)
     : source_(source), tokens_(lex(source)), partners_(tokens_.size(), none) {
     constexpr std::string_view openers = "([{", closers = ")]}";

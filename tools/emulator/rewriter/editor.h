@@ -16,7 +16,11 @@ struct Token {
     std::string_view text;  // Points into the source. Punctuation is one character, `::` or `->`.
     std::string_view file;  // From the last line marker; escaped as it is there.
     unsigned line;
+    bool in_system_header;
 };
+
+// Puts the text that follows it on this token's line.
+std::string line_marker(const Token& token);
 
 // Comments, white space and directives lie between tokens.
 std::vector<Token> lex(std::string_view source);
@@ -85,6 +89,7 @@ void name_shared_access(Editor& code, size_t i, const Scope& scope);
 void refuse_unsupported(Editor& code, size_t i, bool in_device_code);
 
 void rewrite_kernel(Editor& code, size_t keyword, size_t body);
+void mark_costs(Editor& code, size_t keyword, size_t body);
 void rewrite_variables(Editor& code, size_t keyword, bool local, Scope& scope);
 
 // Reading declarations. `step` and `find` pass over attributes, template arguments and groups.
@@ -97,6 +102,11 @@ size_t declaration_begin(const Editor& code, size_t i);
 size_t parameter_list(const Editor& code, size_t i);
 // The `{` of the function whose declaration includes token i, or `none`.
 size_t function_body(const Editor& code, size_t i);
+
+// The first token of the statement that the keyword at i controls, or `none`.
+size_t controlled_statement(const Editor& code, size_t i);
+// The last token of the statement that begins at i, or `none`.
+size_t statement_end(const Editor& code, size_t i);
 
 constexpr size_t none = Editor::none;
 

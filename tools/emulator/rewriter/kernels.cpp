@@ -27,7 +27,9 @@ Parameters read_parameters(const Editor& code, size_t open) {
         if (find(code, begin, name, {"&"}) != none) {
             found.references += ", &" + word;
         } else if (array || find(code, begin, name, {"*"}) != none) {
-            found.pointers += ", ::cuda_emulator::parameter(\"" + word + "\", " + word + ")";
+            found.pointers +=
+                ", ::cuda_emulator::parameter(\"" + word + "\", " + word +
+                (find(code, begin, stop, {"__restrict__", "__restrict"}) != none ? ", true)" : ")");
         } else if (name > begin && !code.is_any(stop, {"(", "."}) &&
                    !code.is_any(name - 1, {"<", "::", "."})) {
             found.bytes += " + sizeof(" + word + ")";

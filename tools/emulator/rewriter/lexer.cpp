@@ -34,7 +34,7 @@ public:
                 directive();
             } else {
                 const Token::Kind kind = token();
-                tokens.push_back({kind, source_.substr(begin, at_ - begin), file_, line_});
+                tokens.push_back({kind, source_.substr(begin, at_ - begin), file_, line_, system_});
                 line_start = false;
             }
             line_ += std::count(source_.begin() + begin, source_.begin() + at_, '\n');
@@ -69,6 +69,8 @@ private:
                 const size_t begin = ++at_;
                 quoted();
                 if (at_ - begin >= 2) file_ = source_.substr(begin + 1, at_ - begin - 2);
+                system_ =
+                    source_.substr(at_, source_.find('\n', at_) - at_).find('3') != source_.npos;
             }
         }
         skip_line();
@@ -135,6 +137,7 @@ private:
     std::string_view file_ = "<input>";
     size_t at_ = 0;
     unsigned line_ = 1;
+    bool system_ = false;
 };
 
 }  // namespace

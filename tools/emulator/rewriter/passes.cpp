@@ -25,10 +25,6 @@ Bodies device_bodies(const Editor& code) {
     return bodies;
 }
 
-std::string marker(const Token& token) {
-    return "\n# " + std::to_string(token.line) + " \"" + std::string(token.file) + "\"\n";
-}
-
 }  // namespace
 
 std::string merge_passes(std::string_view host_source, std::string_view device_source) {
@@ -43,8 +39,8 @@ std::string merge_passes(std::string_view host_source, std::string_view device_s
         const std::string text(device[other].data(), device[device.partner(other)].data() + 1);
         const char* test =
             "{ if (!__builtin_is_constant_evaluated() && ::cuda_emulator::in_kernel()) ";
-        host.prepend(body,
-                     (both ? test : "") + text + marker(host.token(body)) + (both ? "else " : ""));
+        host.prepend(body, (both ? test : "") + text + line_marker(host.token(body)) +
+                               (both ? "else " : ""));
         both ? host.append(end, "}") : host.erase(body, end + 1);
     }
     return host.finish().source;

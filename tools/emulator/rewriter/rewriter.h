@@ -15,5 +15,7 @@ struct Result {
 Result rewrite(std::string_view source);
 // One source, from its preprocessing without __CUDA_ARCH__ and with it.
 std::string merge_passes(std::string_view host_source, std::string_view device_source);
+// The same source, with a twin for each loop of the host.
+std::string add_twins(std::string_view source);
 
 }  // namespace rewriter

@@ -82,7 +82,8 @@ void rewrite_variables(Editor& code, size_t keyword, bool local, Scope& scope) {
                              : "";
             added += " decltype(" + inner + ")& " + name + (constant ? "__symbol" : "") +
                      " = ::cuda_emulator::symbol(\"" + name + "\", " + inner +
-                     (has({"__managed__"}) ? ", true, [] {});" : ", false, [] {});");
+                     (has({"__managed__"}) ? ", true" : ", false") +
+                     (has({"__constant__"}) ? ", true, [] {});" : ", false, [] {});");
         }
         // At file scope, __shared__ variables may be for different kernels, so each counts alone.
         const bool alone = space == "__shared__" && keyword >= scope.device_code_end;

@@ -12,7 +12,15 @@ enum class Atomic {
     Converge,  // Min, max and bit operations: programs peek at the value first, and rightly.
     Exchange   // Likewise, and locks are made of these.
 };
-void atomic_access(const void* address, size_t bytes, Atomic kind, const void* caller);
+// A GPU joins some of a warp's atomics, by what they are given.
+enum class Operand : unsigned char { Integer, One, Float };
+template <class T>
+[[gnu::always_inline]] inline Operand operand_of(T value) {
+    if constexpr (std::is_integral_v<T>) return value == 1 ? Operand::One : Operand::Integer;
+    return Operand::Float;
+}
+void atomic_access(const void* address, size_t bytes, Atomic kind, Operand operand,
+                   const void* caller);
 
 }  // namespace cuda_emulator
 
@@ -20,6 +28,7 @@ void atomic_access(const void* address, size_t bytes, Atomic kind, const void* c
     template <class = void>                                                           \
     CUDA_EMULATOR_UNCHECKED T name(T* address, __VA_ARGS__ __VA_OPT__(, ) T value) {  \
         cuda_emulator::atomic_access(address, sizeof(T), cuda_emulator::Atomic::kind, \
+                                     cuda_emulator::operand_of(value),                \
                                      __builtin_return_address(0));                    \
         const T old = *address;                                                       \
         *address = (result);                                                          \

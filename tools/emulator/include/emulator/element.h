@@ -20,6 +20,8 @@ namespace cuda_emulator {
 struct Element {
     const char* signature = nullptr;  // Holds the type's name after "T = ".
     size_t size = 0;                  // 0 when unknown.
+    size_t alignment = 1;
+    bool is_floating = false;
 };
 
 template <class T>
@@ -31,7 +33,7 @@ template <class T>
 constexpr Element element_of() {
     using Item = std::remove_cv_t<std::remove_all_extents_t<T>>;
     if constexpr (std::is_object_v<Item> && requires { sizeof(Item); }) {
-        return {signature_of<Item>(), sizeof(Item)};
+        return {signature_of<Item>(), sizeof(Item), alignof(Item), std::is_floating_point_v<Item>};
     } else {
         return {};
     }

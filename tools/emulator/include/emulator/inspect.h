@@ -53,7 +53,6 @@ struct Touch {
     std::string name;
     std::size_t element_size = 0;
     std::size_t bytes_read = 0, bytes_written = 0;
-    std::size_t wide_bytes_read = 0;  // In accesses of 16 bytes or more.
     std::size_t elements_written = 0, written_twice = 0;
     std::size_t writing_threads = 0;
     std::vector<Run> runs = {};  // These three stop growing at a few thousand entries.
@@ -72,6 +71,18 @@ struct Moment {
     std::shared_ptr<const ByStream> awaited = nullptr;  // The same for others, through events.
 };
 
+// A launch's loads, stores or atomics of one kind, as a GPU would issue them, a warp at a time.
+struct Traffic {
+    double requests = 0;
+    double transactions = 0, ideal = 0;  // Sectors or wavefronts, and the fewest possible.
+    double lanes = 0;                    // That took part, over all requests.
+};
+struct Counts {
+    Traffic global[3] = {}, shared[3] = {};  // Loads, stores and atomics.
+    double sectors_touched = 0;    // In global memory. Each block counts each sector once.
+    double wide_bytes_loaded = 0;  // From global memory, 16 for each lane.
+};
+
 struct Step {
     Action action = Action::Launch;
     std::string name = {};   // The kernel, or else the runtime call.
@@ -86,6 +97,7 @@ struct Step {
     Moment when = {};
     int host_thread = 0;              // Counted from 0, in the order of their first steps.
     std::vector<Touch> touches = {};  // Launch, once it has run.
+    Counts counts = {};  // Likewise. Of a large launch they are from a sample of blocks.
 };
 
 // Records steps, in the order in which the host issued them, until stop_trace. That call also
@@ -100,12 +112,19 @@ void write_trace_file();
 bool happens_before(const Moment& first, const Moment& second);
 
 bool any_error();
+// How many streams and events have been made and not destroyed.
+std::size_t live_streams();
+std::size_t live_events();
+// How many different places the traced copies went to. A signal handler may read it.
+extern volatile std::size_t copy_targets;
 
 struct Pretence {
     bool idle_kernels = false;                      // Launches run nothing.
     std::int64_t (*host_microseconds)() = nullptr;  // Since the start, for every clock of the host.
     double (*work_milliseconds)() = nullptr;        // How long a piece of queued work takes.
     bool strict = false;  // Threads that repeat each other's stores are an error, not a warning.
+    std::uint64_t threads_counted =
+        0;  // Launches up to this size are counted whole, card or no card.
 };
 extern Pretence pretence;
 

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "element.h"
+#include "marks.h"
 #include "types.h"
 #include "vectors.h"
 
@@ -50,11 +51,12 @@ struct Parameter {
     const char* name = nullptr;
     const void* pointer = nullptr;
     Element element;
+    bool restricted = false;
 };
 
 template <class T>
-CUDA_EMULATOR_UNCHECKED Parameter parameter(const char* name, T* pointer) {
-    return {name, (const void*)pointer, element_of<T>()};
+CUDA_EMULATOR_UNCHECKED Parameter parameter(const char* name, T* pointer, bool restricted = false) {
+    return {name, (const void*)pointer, element_of<T>(), restricted};
 }
 inline Parameter parameter(const char*, ...) { return {}; }
 
@@ -102,17 +104,19 @@ void returning();
 bool in_kernel();
 
 void* make_symbol(const char* name, const void* initial, size_t bytes, Element element,
-                  bool managed);
+                  bool managed, bool constant);
 // With no bytes, it is the launch's dynamic shared memory.
 void* shared_memory(const void* declaration, const char* name, size_t bytes, Element element);
 
 // A __device__, __constant__ or __managed__ variable becomes a reference to emulated memory.
 // Each declaration passes a type of its own, and so gets its own memory.
 template <class T, class Declaration>
-CUDA_EMULATOR_UNCHECKED T& symbol(const char* name, T& initial, bool managed, Declaration) {
+CUDA_EMULATOR_UNCHECKED T& symbol(const char* name, T& initial, bool managed, bool constant,
+                                  Declaration) {
     static void* memory = nullptr;
     if (memory == nullptr)
-        memory = make_symbol(name, (const void*)&initial, sizeof(T), element_of<T>(), managed);
+        memory =
+            make_symbol(name, (const void*)&initial, sizeof(T), element_of<T>(), managed, constant);
     return *static_cast<T*>(memory);
 }
 

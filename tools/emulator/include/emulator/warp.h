@@ -29,7 +29,8 @@ long long meet(WarpOp op, unsigned mask, long long value = 0, int lane = 0, int 
 // g++ may copy a call, so barriers are told apart by their place in the source.
 using Position = std::source_location;
 // Waits for the block, and returns how many of its threads voted.
-int barrier(Position position, bool vote);
+void barrier(Position position);
+int barrier(Position position, bool vote);  // Returns how many voted.
 
 }  // namespace cuda_emulator
 
@@ -37,7 +38,7 @@ int barrier(Position position, bool vote);
 #define CUDA_EMULATOR_INLINE [[gnu::always_inline]] inline
 #define CUDA_EMULATOR_HERE cuda_emulator::Position at = cuda_emulator::Position::current()
 
-CUDA_EMULATOR_INLINE void __syncthreads(CUDA_EMULATOR_HERE) { cuda_emulator::barrier(at, false); }
+CUDA_EMULATOR_INLINE void __syncthreads(CUDA_EMULATOR_HERE) { cuda_emulator::barrier(at); }
 CUDA_EMULATOR_INLINE int __syncthreads_count(int vote, CUDA_EMULATOR_HERE) {
     return cuda_emulator::barrier(at, vote != 0);
 }

@@ -26,6 +26,7 @@ struct Call {
 template <bool is_query = false>
 cudaError_t runtime_call(const auto& body, const char* name = __builtin_FUNCTION()) {
     const Call call(name);
+    if (!is_query) announce(&Observer::called);
     try {
         if (is_query || sticky_error == cudaSuccess) body();
     } catch (const cudaError_t& status) {

@@ -156,7 +156,8 @@ Rows box(const cudaPitchedPtr& array, cudaPos at, cudaExtent extent) {
     const size_t slice = array.pitch * array.ysize;
     if (extent.depth > 1 && at.y + extent.height > array.ysize)
         refuse("bad-copy",
-               text("was given %zu rows, but a slice has %zu", at.y + extent.height, array.ysize), "", {}, cudaErrorInvalidPitchValue);
+               text("was given %zu rows, but a slice has %zu", at.y + extent.height, array.ysize),
+               "", {}, cudaErrorInvalidPitchValue);
     const char* first = static_cast<char*>(array.ptr) + at.z * slice + at.y * array.pitch + at.x;
     return {{first}, array.pitch, extent.width, extent.height, false, extent.depth, slice};
 }

@@ -1,10 +1,13 @@
-// The one emulated device. Its limits are those of compute capability 9.0. Its clocks and sizes are
-// nominal: they only keep a program's arithmetic away from zero.
+// The one emulated device. Its limits are those of compute capability 9.0, and its clocks and sizes
+// are the card's. With no card they are nominal, and only keep a program's arithmetic away from
+// zero.
 #include <algorithm>
 #include <climits>
+#include <cstdio>
 #include <cstring>
 
 #include "api/call.h"
+#include "model/card.h"
 
 using namespace cuda_emulator;
 
@@ -39,6 +42,21 @@ cudaDeviceProp device_properties() {
     p.asyncEngineCount = 2;
     p.deviceOverlap = p.concurrentKernels = p.canMapHostMemory = p.unifiedAddressing = 1;
     p.managedMemory = p.concurrentManagedAccess = p.memoryPoolsSupported = 1;
+    const Card* c = card();
+    if (c == nullptr) return p;
+    std::snprintf(p.name, sizeof p.name, "CPU emulator of %s", c->name.c_str());
+    p.totalGlobalMem = std::max(p.totalGlobalMem, size_t(c->memory_bytes));
+    p.sharedMemPerMultiprocessor = size_t(c->shared_bytes);
+    p.major = int(c->major);
+    p.minor = int(c->minor);
+    p.multiProcessorCount = int(c->multiprocessors);
+    p.maxThreadsPerMultiProcessor = int(c->resident_threads);
+    p.maxBlocksPerMultiProcessor = int(c->resident_blocks);
+    p.clockRate = int(c->clock_khz);
+    p.memoryClockRate = int(c->memory_clock_khz);
+    p.memoryBusWidth = int(c->bus_bits);
+    p.l2CacheSize = int(c->cache_bytes);
+    p.asyncEngineCount = int(c->copy_engines);
     return p;
 }
 
@@ -68,7 +86,10 @@ cudaError_t cudaGetDevice(int* device) {
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) { return cudaGetDevice(device); }
 
 cudaError_t cudaSetDevice(int device) {
-    return runtime_call<true>([&] { check_device(device); });
+    return runtime_call<true>([&] {
+        check_device(device);
+        announce(&Observer::called);
+    });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/call.h"
+#include "model/card.h"
 
 using namespace cuda_emulator;
 
@@ -25,14 +26,9 @@ int most_threads(const Facts& facts) {
     return facts.most_threads != 0 ? int(facts.most_threads) : 1024;
 }
 
-int blocks_that_fit(const Facts& facts, int threads, size_t shared_bytes) {
-    cudaDeviceProp p{};
-    cudaGetDeviceProperties(&p, 0);
-    if (threads > p.maxThreadsPerBlock || shared_bytes > most_dynamic_shared_bytes(facts)) return 0;
-    const size_t shared =
-        (facts.static_shared_bytes + shared_bytes + 127) / 128 * 128 + p.reservedSharedMemPerBlock;
-    return std::min({p.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32),
-                     p.maxBlocksPerMultiProcessor, int(p.sharedMemPerMultiprocessor / shared)});
+int resident(const Facts& facts, int threads, size_t shared_bytes) {
+    if (threads > 1024 || shared_bytes > most_dynamic_shared_bytes(facts)) return 0;
+    return blocks_that_fit(threads, facts.static_shared_bytes + shared_bytes);
 }
 
 }  // namespace
@@ -53,7 +49,7 @@ cudaError_t cuda_emulator::resident_blocks(int* blocks, const void* kernel, int 
                                            size_t shared_bytes) {
     const auto answer = [&] {
         if (threads <= 0) refuse("bad-argument", "was given a block with no threads");
-        result(blocks) = blocks_that_fit(facts_at(kernel), threads, shared_bytes);
+        result(blocks) = resident(facts_at(kernel), threads, shared_bytes);
     };
     return runtime_call(answer, "the occupancy query");
 }
@@ -64,7 +60,7 @@ cudaError_t cuda_emulator::best_shape(int* blocks, int* threads, const void* ker
         const Facts& facts = facts_at(kernel);
         result(threads) = std::min(most > 0 ? most : 1024, most_threads(facts));
         cudaDeviceGetAttribute(&result(blocks), cudaDevAttrMultiProcessorCount, 0);
-        *blocks *= blocks_that_fit(facts, *threads, shared_bytes);
+        *blocks *= resident(facts, *threads, shared_bytes);
     };
     return runtime_call(answer, "the occupancy query");
 }

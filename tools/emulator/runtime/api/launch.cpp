@@ -9,7 +9,13 @@ namespace {
 
 thread_local Configuration* configuration = nullptr;
 thread_local Site marked_launch = nullptr;
-long long cycles = 0;
+
+long long pass_cycles(long long count) {
+    static long long cycles = 0;
+    const InMode runtime(Mode::Runtime);
+    if (running != nullptr) announce(&Observer::read_device_clock, count);
+    return cycles += count;
+}
 
 void check_shared(const Launch& launch, const Facts& facts) {
     const size_t most = most_dynamic_shared_bytes(facts), fixed = facts.static_shared_bytes;
@@ -142,8 +148,8 @@ void launch(const Kernel& kernel) {
 }  // namespace cuda_emulator
 
 // The device's clock moves when it is looked at, so that a kernel that spins on it ends.
-long long clock64() { return cuda_emulator::cycles += 1009; }
-void __nanosleep(unsigned nanoseconds) { cuda_emulator::cycles += nanoseconds; }
+long long clock64() { return cuda_emulator::pass_cycles(1009); }
+void __nanosleep(unsigned nanoseconds) { cuda_emulator::pass_cycles(nanoseconds); }
 
 void __trap() {
     using namespace cuda_emulator;

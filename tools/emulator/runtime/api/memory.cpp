@@ -1,5 +1,6 @@
 // Allocating and freeing.
 #include "api/call.h"
+#include "model/card.h"
 
 using namespace cuda_emulator;
 
@@ -213,7 +214,9 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
     return runtime_call([&] {
         if (available != nullptr) *available = settings().memory_bytes - device_bytes_in_use();
-        if (total != nullptr) *total = settings().memory_bytes;
+        if (total != nullptr)
+            *total = std::max(settings().memory_bytes,
+                              card() != nullptr ? size_t(card()->memory_bytes) : 0);
     });
 }
 

@@ -41,7 +41,7 @@ void check_timeable(cudaEvent_t event, const char* role) {
 }
 
 double time_of(cudaEvent_t event, const char* role) {
-    if (event->record->has_ended()) return event->record->milliseconds;
+    if (event->record->has_ended()) return event->record->began_at / 1000;
     refuse("bad-event", text("was called before the %s event was waited for", role),
            text("call cudaEventSynchronize on the %s event first @events", role),
            {{event->record->site, "this only queues the event, and returns at once"}},
@@ -72,6 +72,7 @@ void poll(const Works& works, int event = -1) {
 
 }  // namespace
 
+size_t cuda_emulator::live_events() { return events.size(); }
 void cuda_emulator::destroy_all_events() { events.clear(); }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }

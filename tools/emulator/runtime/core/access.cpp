@@ -31,6 +31,7 @@ void host_access(const Access& access) {
     Region* region = find_region(access.address);
     if (region == nullptr) return;
     if (region->host_can_touch() && region->holds(access.address, access.bytes)) {
+        if (region->sealed) excuse_fault(*region);
         bool wanted = false;
         for (Observer* observer : observers()) wanted |= observer->host_accessed(*region, access);
         region->settled = !wanted;

@@ -9,5 +9,6 @@
 #include "memory.cpp"
 #include "report.cpp"
 #include "streams.cpp"
+#include "unwatched.cpp"
 #include "variables.cpp"
 #include "warp.cpp"

@@ -112,15 +112,19 @@ void unseal(Region& region) {
     region.settled = false;
     if (!region.sealed) return;
     protect(region, false);
-    unsealed.push_back(&region);
+    if (region.space == Space::Device) unsealed.push_back(&region);
 }
 
-void seal_all() {
-    for (Region* region : unsealed) {
-        if (!region->freed && region->space == Space::Device && region->size <= largest_sealed)
-            protect(*region, true);
-    }
-    unsealed.clear();
+void seal(Region& region) {
+    if (in_arena(region.base) && !is_pooled(region.base)) protect(region, true);
+}
+
+void seal_all(bool large_too) {
+    std::erase_if(unsealed, [&](Region* region) {
+        if (region->freed || region->space != Space::Device) return true;
+        if (large_too || region->size <= largest_sealed) protect(*region, true);
+        return region->sealed;
+    });
 }
 
 }  // namespace cuda_emulator

@@ -2,9 +2,9 @@
 // and the loop goes on in another.
 #include "core/block.h"
 
-#include <cstring>
-
 #include "core/observer.h"
+
+extern "C" void* __real_memcpy(void* to, const void* from, size_t bytes);
 
 namespace cuda_emulator {
 
@@ -66,7 +66,7 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
         if (thread.fiber != nullptr) return *thread.fiber;
         thread.fiber = &fiber;
         thread.returned_at = nullptr;
-        std::memcpy(arguments, given.data(), given.size());
+        __real_memcpy(arguments, given.data(), given.size());
         mode = Mode::Kernel;
         block.launch.run(arguments);
         mode = Mode::Runtime;
@@ -77,10 +77,12 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
     return host_fiber;
 }
 
+// A thread that has begun always goes on in Kernel mode.
 [[noreturn]] void fiber_main(Fiber& fiber) {
     while (true) {
         Fiber& next = run_new_threads(fiber);
         idle_fibers.push_back(&fiber);
+        if (&next != &host_fiber) mode = Mode::Kernel;
         switch_fiber(fiber, next);
     }
 }
@@ -88,6 +90,7 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
 // Leaves `from` for the running thread.
 [[gnu::always_inline]] inline void resume(Fiber& from) {
     Fiber* to = running->fiber;
+    mode = to != nullptr ? Mode::Kernel : Mode::Runtime;
     if (to == nullptr) {
         if (idle_fibers.empty()) idle_fibers.push_back(make_fiber(fiber_main));
         to = idle_fibers.back();
@@ -98,22 +101,36 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline void switch_threads() {
+[[gnu::noinline]] void give_way() {
+    mode = Mode::Runtime;
     Thread& thread = *running;
     take_turn(*thread.block);
     resume(*thread.fiber);
 }
-void give_way() { switch_threads(); }
+
+// Mostly the next lane is waiting already. That case saves no registers but those of the switch.
+void barrier(Position position) {
+    Thread* thread = running;
+    if (thread == nullptr) return;
+    thread->barrier = __builtin_return_address(0);
+    thread->position = position;
+    Block& block = *thread->block;
+    if (block.ready == 0) return give_way();
+    Thread& next = block.lane(__builtin_ctz(block.ready));
+    if (next.fiber == nullptr) return give_way();
+    block.ready &= block.ready - 1;
+    running = &next;
+    thread_index = next.index;
+    switch_fiber(*thread->fiber, *next.fiber);
+}
 
 int barrier(Position position, bool vote) {
     if (running == nullptr) return 0;
-    const InMode runtime(Mode::Runtime);
-    Thread& thread = *running;
-    thread.barrier = __builtin_return_address(0);
-    thread.position = position;
-    thread.block->votes += vote ? 1 : 0;
-    switch_threads();
-    return thread.block->result;
+    running->barrier = __builtin_return_address(0);
+    running->position = position;
+    running->block->votes += vote ? 1 : 0;
+    give_way();
+    return running->block->result;
 }
 
 void returning() {

@@ -80,7 +80,7 @@ extern constinit thread_local Thread* running;
 inline Launch& running_launch() { return running->block->launch; }
 
 void run_blocks(Launch& launch);
-// Lets other threads run, until the running one is ready again.
+// Lets other threads run, until the running one is ready again. It returns in Kernel mode.
 void give_way();
 // When no lane of the warp can run: completes what some of them wait in, and returns those lanes.
 unsigned complete_meeting(Block& block);

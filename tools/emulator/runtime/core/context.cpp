@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+extern "C" int __real_clock_gettime(clockid_t clock, timespec* time);
+
 namespace cuda_emulator {
 
 constinit thread_local Mode mode = Mode::Host;
@@ -15,6 +17,7 @@ namespace {
 
 pthread_mutex_t runtime_lock = PTHREAD_MUTEX_INITIALIZER;
 constinit thread_local int lock_depth = 0;  // A recursive mutex would not survive a fork.
+double locked_at = 0;
 
 double positive_setting(const char* name, double fallback) {
     const char* given = std::getenv(name);
@@ -29,11 +32,28 @@ double positive_setting(const char* name, double fallback) {
 
 }  // namespace
 
+double shared_shift = 0;
+constinit thread_local double* clock_shift = &shared_shift;
+bool clock_pauses = false;
+
+double real_microseconds(clockid_t clock) {
+    timespec time{};
+    __real_clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) * 1e6 + static_cast<double>(time.tv_nsec) / 1e3;
+}
+
+double host_microseconds() { return clock_pauses ? locked_at + *clock_shift : real_microseconds(); }
+
 Locked::Locked() : InMode(Mode::Runtime) {
-    if (lock_depth++ == 0) pthread_mutex_lock(&runtime_lock);
+    if (lock_depth++ != 0) return;
+    const double asked_at = clock_shift != &shared_shift ? real_microseconds() : 0;
+    pthread_mutex_lock(&runtime_lock);
+    locked_at = asked_at != 0 ? asked_at : real_microseconds();
 }
 Locked::~Locked() {
-    if (--lock_depth == 0) pthread_mutex_unlock(&runtime_lock);
+    if (--lock_depth != 0) return;
+    if (clock_pauses) *clock_shift -= real_microseconds() - locked_at;
+    pthread_mutex_unlock(&runtime_lock);
 }
 
 Limits limits;
@@ -42,8 +62,10 @@ Settings& settings() {
     static Settings values = {
         static_cast<size_t>(positive_setting("CUDA_EMULATOR_MEMORY_MIB", 4096) * (1 << 20)),
         positive_setting("CUDA_EMULATOR_TIMEOUT", 10),
-        std::getenv("CUDA_EMULATOR_QUIET") != nullptr, std::getenv("CUDA_EMULATOR_TRACE"),
-        std::getenv("CUDA_EMULATOR_DIAGNOSES")};
+        std::getenv("CUDA_EMULATOR_QUIET") != nullptr,
+        std::getenv("CUDA_EMULATOR_TRACE"),
+        std::getenv("CUDA_EMULATOR_DIAGNOSES"),
+        std::getenv("CUDA_EMULATOR_PROFILE")};
     return values;
 }
 

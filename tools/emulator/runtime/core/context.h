@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <string>
 #include <utility>
 
@@ -35,12 +36,22 @@ public:
     ~Locked();
 };
 
+// The host's clock, in microseconds. With a card, it stands still while the emulator is at work,
+// and
+// `*clock_shift` is how far it is ahead of the real one. Both need the lock. Threads share one
+// shift, unless they are given their own.
+double host_microseconds();
+extern double shared_shift;
+extern constinit thread_local double* clock_shift;
+extern bool clock_pauses;
+double real_microseconds(clockid_t clock = CLOCK_MONOTONIC);
+
 // From the environment; docs/emulator.md lists them.
 struct Settings {
     size_t memory_bytes;
     double timeout_seconds;
     bool quiet;
-    const char *trace_file, *diagnoses_file;
+    const char *trace_file, *diagnoses_file, *profile_file;
 };
 Settings& settings();
 

@@ -12,6 +12,7 @@ namespace cuda_emulator {
 
 volatile std::uintptr_t registered_begin = 0, registered_end = 0;
 Region* dynamic_shared = nullptr;
+EMULATOR_STATE std::set<Region*> host_regions;
 
 namespace {
 
@@ -39,6 +40,7 @@ Region* new_region(size_t bytes, Space space, Origin origin) {
 void enter(Region* region) {
     region->id = regions.size();
     regions.push_back(region);
+    if (region->host_can_touch()) host_regions.insert(region);
     announce(&Observer::allocated, *region);
 }
 
@@ -120,6 +122,7 @@ void release(Region& region, Site site) {
     }
     if (counts_as_device(region)) device_bytes -= region.size;
     announce(&Observer::freed, region);
+    host_regions.erase(&region);
     region.usable = 0;
     region.freed = true;
     region.freed_at = site;

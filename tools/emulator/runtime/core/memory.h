@@ -4,12 +4,13 @@
 // misses its array, even by gigabytes, therefore still tells which array was meant.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/context.h"
 #include "core/report.h"
-#include "emulator/element.h"
+#include "emulator/atomics.h"
 #include "emulator/inspect.h"
 
 namespace cuda_emulator {
@@ -22,6 +23,8 @@ struct Access {
     size_t bytes = 0;
     Kind kind = Read;
     const void* caller = nullptr;
+    bool is_volatile = false;
+    Operand operand = {};  // An atomic's.
 
     [[gnu::always_inline]] bool writes() const { return kind != Read; }
     const char* verb() const { return kind == Read ? "read" : kind == Write ? "wrote" : "updated"; }
@@ -37,6 +40,7 @@ struct Region {
     Origin origin = Origin::Runtime;
     bool freed = false;
     bool stream_ordered = false;  // From cudaMallocAsync.
+    bool constant = false;        // A __constant__ variable.
     bool address_given = false;   // A variable's, by cudaGetSymbolAddress.
     bool sealed = false;          // Its pages fault when touched.
     bool settled = false;         // No observer wants to hear of the host's accesses.
@@ -91,7 +95,8 @@ Region* allocate_on_heap(size_t bytes);
 Region& register_host(void* pointer, size_t bytes);
 void release(Region& region, Site site);
 std::vector<Region*> live_regions();
-extern Region* dynamic_shared;  // Null until a program declares it.
+extern std::set<Region*> host_regions;  // The live ones that the host can touch.
+extern Region* dynamic_shared;          // Null until a program declares it.
 Site declaration_of(const char* dynamic_shared_name);
 // The __device__ or __constant__ variable of which a program gave the address, if any.
 Region* find_variable(const void* symbol);
@@ -107,7 +112,10 @@ bool in_padding(const Region& region, const void* pointer, size_t bytes);
 // Device memory faults while nothing is queued, to catch the host in code that has no hooks.
 // Work unseals each region that it touches.
 void unseal(Region& region);
-void seal_all();
+void seal_all(bool large_too = false);
+void seal(Region& region);
+// Whether a fault in this region came from a host's loop that ran with no hooks, and may go on.
+bool excuse_fault(Region& region);
 
 // Words for diagnoses.
 std::string describe(const Region& region, size_t fallback_element_size = 1);

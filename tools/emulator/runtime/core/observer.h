@@ -17,9 +17,15 @@ struct Observer {
     // A diagnosis accounts for whatever else is wrong with this region's contents.
     virtual void explained(Region&) {}
 
+    // A runtime call that needs the device begins.
+    virtual void called() {}
     virtual void host_acted(const Step&) {}
     // Returns whether it must also hear of the host's next access, even with no work between.
     virtual bool host_accessed(Region&, const Access&) { return false; }
+    // Whether a loop of the host must keep its hooks for this region's sake.
+    virtual bool must_see_host(Region&) { return false; }
+    // A loop without them may have read or written any of it.
+    virtual void host_roamed(Region&) {}
     // The host touched freed memory, device memory, or memory beside an array.
     virtual void host_strayed(Region&, const Access&, Site) {}
 
@@ -28,6 +34,8 @@ struct Observer {
     virtual void transferred(const Work&, Span /*to*/, Span /*from*/) {}
     virtual void landed(const Work&, Span /*to*/) {}
     virtual void work_ended(const Work&) {}
+    // The program itself has waited for this work.
+    virtual void awaited(const Works&) {}
     // A wait has run all the work that it needs.
     virtual void waited() {}
 
@@ -59,6 +67,7 @@ struct Observer {
     virtual void left_variable(const void*) {}
     // It indexes an `extern __shared__` array, while another is in scope.
     virtual void named(const char* /*name*/, const Access&) {}
+    virtual void read_device_clock(long long /*cycles_gone*/) {}
     virtual void bad_conversion(double /*value*/, const char* /*type*/) {}
     virtual void bad_shift(long /*count*/, int /*bits*/) {}
     // A thread made its writes visible with a fence, or used an atomic that may take a lock.

@@ -44,14 +44,6 @@ std::string with_lessons(std::string advice) {
     return advice;
 }
 
-std::string json_string(const std::string& plain) {
-    std::string quoted = "\"";
-    for (const unsigned char letter : plain)
-        quoted += letter < ' ' || letter == '"' || letter == '\\' ? text("\\u%04x", letter)
-                                                                  : text("%c", letter);
-    return quoted + '"';
-}
-
 void diagnose(const Report& report, bool is_error) {
     if (settings().quiet) return;
     const std::string& where = place(report.site);
@@ -81,6 +73,14 @@ void diagnose(const Report& report, bool is_error) {
 }
 
 }  // namespace
+
+std::string json_string(const std::string& plain) {
+    std::string quoted = "\"";
+    for (const unsigned char letter : plain)
+        quoted += letter < ' ' || letter == '"' || letter == '\\' ? text("\\u%04x", letter)
+                                                                  : text("%c", letter);
+    return quoted + '"';
+}
 
 void error(const Report& report) { diagnose(report, true); }
 void warning(const Report& report) { diagnose(report, false); }

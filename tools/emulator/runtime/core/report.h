@@ -38,6 +38,8 @@ void warning(const Report& report);
 // A remark that is no diagnosis.
 void remark(const Note& note);
 
+std::string json_string(const std::string& plain);
+
 // Gives the final count of each diagnosis that came again after it was printed.
 void report_repeats();
 

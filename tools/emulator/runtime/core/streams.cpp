@@ -1,6 +1,6 @@
 #include "core/streams.h"
 
-#include <ctime>
+#include <algorithm>
 #include <set>
 
 #include "core/faults.h"
@@ -10,6 +10,7 @@ namespace cuda_emulator {
 
 std::atomic<size_t> queued_work;
 size_t busy_streams = 0;
+std::uint64_t work_issued = 0;
 cudaError_t sticky_error = cudaSuccess;
 Pretence pretence;
 
@@ -22,15 +23,9 @@ EMULATOR_STATE std::set<Stream*> streams;
 EMULATOR_STATE std::set<Stream*> ahead_of_default;  // Blocking, with work since its last.
 EMULATOR_STATE Queue queue;
 int streams_made = 0;
+size_t own_streams = 0;  // Those that host threads have without asking.
 std::uint64_t now = 0;
-double busy_until = 0;  // In the host's milliseconds, had the device begun each piece at once.
 constexpr size_t most_queued = 200'000;
-
-double milliseconds_of(clockid_t clock) {
-    timespec time{};
-    clock_gettime(clock, &time);
-    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-}
 
 void learn(Moment& moment, const std::shared_ptr<const Moment::ByStream>& more) {
     if (moment.awaited == nullptr) moment.awaited = more;
@@ -54,20 +49,12 @@ Queue unfinished(Works waiting) {
 }
 
 void run(Work& work) {
-    const double begin = milliseconds_of(CLOCK_THREAD_CPUTIME_ID);
     announce(&Observer::work_began, work);
     if (sticky_error == cudaSuccess && work.run) work.run(work);
     report_faults();
     work.step.when.ended = ++now;
     announce(&Observer::work_ended, work);
-    const auto pretend = pretence.work_milliseconds;
-    if (pretend == nullptr) busy_until = std::max(busy_until, work.milliseconds);
-    work.milliseconds = busy_until;
-    if (!work.is_landing) {
-        busy_until +=
-            pretend != nullptr ? pretend() : milliseconds_of(CLOCK_THREAD_CPUTIME_ID) - begin;
-        --queued_work;
-    }
+    if (!work.is_landing) --queued_work;
     work.needs.clear();
     work.run = nullptr;
     queue.erase(work.step.when.issued);
@@ -113,12 +100,13 @@ Stream& create_stream(bool blocking) {
 
 // The stream itself stays, so that its work ends and no later stream gets its address.
 void destroy_stream(Stream& stream) { streams.erase(&stream); }
+size_t live_streams() { return streams.size() - std::min(own_streams, streams.size()); }
 void destroy_all_streams() { streams.clear(); }
 
 Stream* find_stream(cudaStream_t handle) {
     if (handle == nullptr || handle == cudaStreamLegacy) return &default_stream;
     if (handle == cudaStreamPerThread) {
-        thread_local Stream& own = create_stream(true);
+        thread_local Stream& own = (++own_streams, create_stream(true));
         return &own;
     }
     auto* stream = reinterpret_cast<Stream*>(handle);
@@ -142,7 +130,6 @@ WorkPointer enqueue_work(Stream& stream, Work given) {
     if (given.site == nullptr) given.site = here();
     if (queue.size() >= most_queued && running == nullptr) make_room(given.site);
     const WorkPointer work = std::make_shared<Work>(std::move(given));
-    work->milliseconds = milliseconds_of(CLOCK_MONOTONIC);
     Moment& when = work->step.when = {++now, Moment::never, stream.number, stream.blocking};
     for (const WorkPointer& awaited : work->needs) {
         if (awaited == nullptr) continue;
@@ -168,12 +155,14 @@ WorkPointer enqueue_work(Stream& stream, Work given) {
     if (stream.queued++ == 0) ++busy_streams;
     if (work->is_landing) return work;
     ++queued_work;
+    ++work_issued;
     announce(&Observer::queued, work);
     return work;
 }
 
 void host_wait(const Works& works, const char* call, int event) {
     run_unasked(works);
+    announce(&Observer::awaited, works);
     host_did({.action = Action::HostWait, .name = call, .event = event});
 }
 
@@ -193,6 +182,12 @@ void host_did(Step step) {
     ++now;
     step.when = host_moment();
     announce(&Observer::host_acted, step);
+}
+
+bool only_events_queued() {
+    return std::ranges::all_of(queue, [](const auto& one) {
+        return one.second->step.action == Action::Record || one.second->is_landing;
+    });
 }
 
 Moment host_moment() { return {now, now}; }

@@ -38,7 +38,9 @@ struct Work {
     bool is_landing = false;
     Stream* stream = nullptr;
     int polls = 0;
-    double milliseconds = 0;  // When it was issued, and in the end when it began.
+    // An observer fills these in. Times are in the host's microseconds.
+    mutable double issued_at = 0, began_at = 0, ended_at = 0, duration = 0, occupancy = 0;
+    mutable Counts counts = {};
 
     bool has_ended() const { return step.when.ended != Moment::never; }
 };
@@ -68,6 +70,9 @@ Moment host_moment();
 std::uint64_t oldest_queued();
 extern std::atomic<size_t> queued_work;  // Without landings.
 extern size_t busy_streams;
+extern std::uint64_t work_issued;
+bool only_events_queued();
+extern bool program_keeps_time;  // It has read a clock or recorded an event.
 // A fault in a kernel. As on a GPU, it fails every later call, and no more work runs.
 extern cudaError_t sticky_error;
 

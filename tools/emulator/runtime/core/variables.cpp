@@ -24,10 +24,11 @@ Region& make_variable(const char* name, size_t bytes, Element element, Space spa
 }  // namespace
 
 void* make_symbol(const char* name, const void* initial, size_t bytes, Element element,
-                  bool managed) {
+                  bool managed, bool constant) {
     const Locked locked;
     Region& region = make_variable(name, bytes, element, managed ? Space::Managed : Space::Device);
     region.initial = initial;
+    region.constant = constant;
     symbols[initial] = symbols[region.base] = &region;
     return std::memcpy(region.base, initial, bytes);
 }

@@ -91,6 +91,7 @@ long long meet(WarpOp op, unsigned mask, long long value, int lane, int width) {
     thread.call = &call;
     thread.block->meeting |= 1U << own;
     give_way();
+    mode = Mode::Runtime;
     thread.call = nullptr;
     if (call.absent) announce(&Observer::read_absent_lane, call);
     return call.result;

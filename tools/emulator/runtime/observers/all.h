@@ -5,6 +5,7 @@
 #include "observers/arithmetic.h"
 #include "observers/barriers.h"
 #include "observers/bounds.h"
+#include "observers/counter.h"
 #include "observers/initialised.h"
 #include "observers/leaks.h"
 #include "observers/order.h"
@@ -12,6 +13,7 @@
 #include "observers/pointers.h"
 #include "observers/races.h"
 #include "observers/results.h"
+#include "observers/schedule.h"
 #include "observers/shuffles.h"
 #include "observers/timer.h"
 #include "observers/trace.h"
@@ -39,8 +41,9 @@ struct Together : Each... {
     }
 };
 
-EMULATOR_STATE Together<Trial, Shuffles, Trace, Watchdog, Bounds, Pointers, Alignment, Arithmetic,
-                        Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks>
+EMULATOR_STATE
+Together<Trial, Shuffles, Counter, Schedule, Trace, Watchdog, Bounds, Pointers, Alignment,
+         Arithmetic, Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks>
     all_observers;
 
 std::span<Observer* const> observers() { return all_observers.list; }

@@ -43,6 +43,8 @@ public:
         return false;
     }
 
+    void host_roamed(Region& region) override { of(region).all = true; }
+
     void entered(const Block&, Region& region) override {
         WrittenBytes& written = of(region);
         // The host may fill managed memory in library code that has no hooks. New memory is all

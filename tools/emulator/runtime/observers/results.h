@@ -80,6 +80,15 @@ public:
         return of(region).left.present;
     }
 
+    bool must_see_host(Region& region) override {
+        const auto& left = of(region).left;
+        return left.short_launch != nullptr &&
+               region.size - left.prefix_end < left.short_by_less_than;
+    }
+    void host_roamed(Region& region) override {
+        results_read_ |= std::exchange(of(region).left, {}).present;
+    }
+
     // After an error, what the program left undone is no news.
     void finished(int) override {
         if (last_writer_ == nullptr || results_read_ || any_error() || !program_ended) return;

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 
 #include "core/observer.h"
 
 namespace cuda_emulator {
+
+volatile size_t copy_targets = 0;
 
 void write_trace(const char* name, const std::vector<Step>& steps);  // trace_file.cpp
 
@@ -18,6 +21,9 @@ public:
         if (!tracing) return;
         thread_local const int host_thread = host_threads_++;
         steps.emplace_back(step).host_thread = host_thread;
+        if (steps.size() == 1) targets_.clear();
+        if (step.action == Action::Copy) targets_.insert(step.to);
+        copy_targets = targets_.size();
     }
     void queued(const WorkPointer& work) override { host_acted(work->step); }
 
@@ -41,6 +47,7 @@ public:
         if (running_step_ == none) return;
         Step& step = steps[std::exchange(running_step_, none)];
         step.when.ended = work.step.when.ended;
+        step.counts = work.counts;
         for (size_t i = 0; i < tallies_.size(); ++i) {
             step.touches[i].unwritten = ranges_written(tallies_[i].writes, 0);
             step.touches[i].rewritten = ranges_written(tallies_[i].writes, 2);
@@ -55,6 +62,8 @@ public:
 
 private:
     static constexpr size_t most_runs = 4096, most_runs_outside = 256, none = ~size_t{0};
+
+    std::set<const void*> targets_;
 
     // The running launch's counts behind each of its touches.
     struct Tally {
@@ -146,7 +155,6 @@ private:
         const bool write = access.kind != Access::Read,
                    inside = region.holds(access.address, access.bytes);
         (write ? touch.bytes_written : touch.bytes_read) += access.bytes;
-        if (access.bytes >= 16 && !write) touch.wide_bytes_read += access.bytes;
         if (!write && inside) return;
 
         const auto size = static_cast<std::int64_t>(touch.element_size),

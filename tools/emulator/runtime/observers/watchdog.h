@@ -67,7 +67,9 @@ private:
         if (mode != Mode::Kernel) return tick_every(0.001);
         mode = Mode::Runtime;
         const Site inside = interrupted_site(handler_return);
-        const Site site = place(inside).empty() ? block.launch.site : inside;
+        const Site site = !place(inside).empty()        ? inside
+                          : running->barrier != nullptr ? site_of(running->barrier)
+                                                        : block.launch.site;
         std::string advice = "check that each loop's index moves towards its end @stride";
         if (std::getenv("CUDA_EMULATOR_TIMEOUT") == nullptr)
             advice += "; if the kernel is only slow, set CUDA_EMULATOR_TIMEOUT to more seconds";

@@ -3,6 +3,7 @@
 #include "heap.cpp"
 #include "libc.cpp"
 #include "observers/trace_file.cpp"
+#include "openmp.cpp"
 #include "printf.cpp"
 #include "signals.cpp"
 #include "sites.cpp"

@@ -12,7 +12,7 @@ namespace {
 // In a tiled kernel, most reads are of what another thread has just read.
 struct SettledRead {
     std::uint64_t what, when;
-} settled_reads[2048];
+} settled_reads[4096];
 const Thread* last_writer = nullptr;  // What is settled for it may not be so for others.
 
 [[gnu::always_inline]] inline void spread_news() {
@@ -20,17 +20,16 @@ const Thread* last_writer = nullptr;  // What is settled for it may not be so fo
     last_writer = running;
 }
 
-[[gnu::noinline]] void tell(const void* address, size_t bytes, Access::Kind kind,
-                            const void* caller, Region* region, size_t settled) {
-    const Access access{address, bytes, kind, caller};
+[[gnu::noinline]] void tell(const Access& access, Region* region, size_t settled) {
     if (mode == Mode::Kernel) spread_news();
     if (region == nullptr) region = look_at(access);
     const InMode runtime(Mode::Runtime);
-    if (region != nullptr) all_observers.tell(settled, *region, region->offset(address), access);
+    if (region != nullptr)
+        all_observers.tell(settled, *region, region->offset(access.address), access);
 }
 
 [[gnu::always_inline]] inline SettledRead& entry_for(std::uintptr_t address) {
-    return settled_reads[(address / 4 + (address >> granule_shift) * 331) % 2048];
+    return settled_reads[(address / 4 + (address >> 37) * 1565) % 4096];  // Spreads the arrays out.
 }
 
 [[gnu::always_inline]] inline bool is_of_interest(const void* pointer, size_t bytes,
@@ -48,15 +47,18 @@ const Thread* last_writer = nullptr;  // What is settled for it may not be so fo
         region != nullptr ? all_observers.settle(*region, region->offset(access.address), access)
                           : 0;
     if (settled != std::size(all_observers.list))
-        return tell(access.address, access.bytes, access.kind, access.caller, region, settled);
+        return tell({access.address, access.bytes, access.kind, access.caller, access.is_volatile,
+                     access.operand},
+                    region, settled);
     if (access.writes()) return spread_news();
     if (running != last_writer) entry_for(address) = {address | access.bytes << 48, news};
 }
 
 // Apart from the hook, so that the hook itself saves no registers.
 template <size_t bytes, Access::Kind kind>
-[[gnu::noinline, gnu::flatten]] void on_sized_access(const void* address, const void* caller) {
-    on_access({address, bytes, kind, caller});
+[[gnu::noinline, gnu::flatten]] void on_sized_access(const void* address, const void* caller,
+                                                     bool is_volatile) {
+    on_access({address, bytes, kind, caller, is_volatile});
 }
 
 }  // namespace
@@ -67,10 +69,12 @@ void cuda_emulator::on_range(const void* address, size_t bytes, Access::Kind kin
         on_access({address, bytes, kind, caller});
 }
 
-void cuda_emulator::atomic_access(const void* address, size_t bytes, Atomic kind,
+void cuda_emulator::atomic_access(const void* address, size_t bytes, Atomic kind, Operand operand,
                                   const void* caller) {
     if (mode != Mode::Kernel) return;
-    on_range(address, bytes, kind == Atomic::Count ? Access::Count : Access::Converge, caller);
+    const Access access{address, bytes, kind == Atomic::Count ? Access::Count : Access::Converge,
+                        caller,  false, operand};
+    if (is_of_interest(address, bytes, access.kind)) on_access(access);
     const InMode runtime(Mode::Runtime);
     announce(&Observer::used_atomic);
     if (kind == Atomic::Exchange) announce(&Observer::fenced);
@@ -81,14 +85,17 @@ void __threadfence() {
     announce(&Observer::fenced);
 }
 
-#define ACCESS_HOOK(name, bytes, kind)                                                  \
-    void __tsan_##name(const void* address) {                                           \
-        if (is_of_interest(address, bytes, Access::kind))                               \
-            on_sized_access<bytes, Access::kind>(address, __builtin_return_address(0)); \
+#define ACCESS_HOOK(name, bytes, kind, is_volatile)                                    \
+    void __tsan_##name(const void* address) {                                          \
+        if (is_of_interest(address, bytes, Access::kind))                              \
+            on_sized_access<bytes, Access::kind>(address, __builtin_return_address(0), \
+                                                 is_volatile);                         \
     }
-#define ACCESS_HOOKS(bytes)               \
-    ACCESS_HOOK(read##bytes, bytes, Read) \
-    ACCESS_HOOK(write##bytes, bytes, Write)
+#define ACCESS_HOOKS(bytes)                              \
+    ACCESS_HOOK(read##bytes, bytes, Read, false)         \
+    ACCESS_HOOK(write##bytes, bytes, Write, false)       \
+    ACCESS_HOOK(volatile_read##bytes, bytes, Read, true) \
+    ACCESS_HOOK(volatile_write##bytes, bytes, Write, true)
 
 // The host's own atomics are not checked, but they have to work.
 #define ATOMIC_UPDATE(bits, name, builtin)                                             \

@@ -17,12 +17,18 @@ constexpr std::int64_t billion = 1'000'000'000;
 
 // What the program is told of a clock that stands at `real` nanoseconds. A made-up clock starts at
 // `uptime`: as on a machine that has been on for days, a reading is too large for a float.
-std::int64_t read_clock(std::int64_t real, std::int64_t uptime = 300'000 * billion) {
+std::int64_t read_clock(clockid_t clock, std::int64_t real,
+                        std::int64_t uptime = 300'000 * billion) {
     if (mode != Mode::Host) return real;
     const Locked locked;
     host_did({Action::ClockRead, "clock"});
-    return pretence.host_microseconds != nullptr ? uptime + 1000 * pretence.host_microseconds()
-                                                 : real;
+    if (pretence.host_microseconds != nullptr) return uptime + 1000 * pretence.host_microseconds();
+    if (!clock_pauses) return real;
+    // Each clock keeps its own origin.
+    static const double first = host_microseconds();
+    static auto& origins = *new std::map<clockid_t, std::int64_t>;
+    const auto gone = static_cast<std::int64_t>(1000 * (host_microseconds() - first));
+    return origins.try_emplace(clock, real - gone).first->second + gone;
 }
 
 }  // namespace
@@ -61,7 +67,7 @@ void __wrap___assert_fail(const char* condition, const char* file, unsigned line
 int __real_clock_gettime(clockid_t clock, timespec* time);
 int __wrap_clock_gettime(clockid_t clock, timespec* time) {
     if (__real_clock_gettime(clock, time) != 0) return -1;
-    const std::int64_t now = read_clock(time->tv_sec * billion + time->tv_nsec);
+    const std::int64_t now = read_clock(clock, time->tv_sec * billion + time->tv_nsec);
     *time = {now / billion, now % billion};
     return 0;
 }
@@ -87,7 +93,9 @@ double __wrap_omp_get_wtime() { return static_cast<double>(nanoseconds(CLOCK_MON
 
 clock_t __real_clock();
 clock_t __wrap_clock() {
-    return mode == Mode::Kernel ? clock64() : read_clock(1000 * __real_clock(), 0) / 1000;
+    return mode == Mode::Kernel
+               ? clock64()
+               : read_clock(CLOCK_PROCESS_CPUTIME_ID, 1000 * __real_clock(), 0) / 1000;
 }
 
 }  // extern "C"

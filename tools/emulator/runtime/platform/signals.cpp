@@ -21,6 +21,7 @@ void on_crash(int signal, siginfo_t* info, void*) {
     const Locked locked;
     // Library code that a kernel calls, such as printf with %s, has no hook to unseal for it.
     if (region != nullptr && region->sealed && running != nullptr) return unseal(*region);
+    if (region != nullptr && in_padding(*region, info->si_addr, 1) && excuse_fault(*region)) return;
     const Site site = interrupted_site(__builtin_return_address(0));
     if (region != nullptr && crashed_in == Mode::Host &&
         (region->freed || !region->host_can_touch())) {

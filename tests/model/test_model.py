@@ -1,0 +1,81 @@
+"""Holds the model to an H100's recorded figures, on the cases that are quick to emulate."""
+
+import csv
+import statistics
+import unittest
+
+from judging import MEASURED, ROOT, count_errors, predicted_us
+
+TIMED = [
+    "copy-tiny",
+    "copy-small",
+    "copy-one-thread-blocks",
+    "read-step-32",
+    "write-step-32",
+    "axpy-one-thread",
+    "axpy-one-warp",
+    "axpy-few-blocks",
+    "own-runs-of-64",
+    "particles",
+    "follow-one-warp",
+    "sum-rows",
+    "sum-columns",
+    "banks-by-32",
+    "shuffle-sum-each",
+    "histogram-4",
+    "histogram-floats",
+    "count-all",
+    "polynomial-one-warp",
+    "hash-few",
+    "waves",
+]
+LINKS = [name for name in MEASURED if name.startswith("link")]
+COUNTED = [
+    "copy-tiny",
+    "particles",
+    "lengths",
+    "skipping",
+    "restricted",
+    "twice-over",
+    "reverse-quads",
+    "scan",
+    "tree-strided",
+    "own-runs-of-4",
+    "histogram-shared-2",
+    "product-in-place",
+]
+
+
+class Model(unittest.TestCase):
+    def judge(self, times):
+        """Maps each case to its measured time and its predicted one."""
+        errors = [abs(ours / real - 1) for name, (real, ours) in times.items() if name not in LINKS]
+        self.assertLess(statistics.median(errors), 0.1)
+        for name, (real, ours) in times.items():
+            self.assertLess(max(ours / real, real / ours), 1.6 if name in LINKS else 2, name)
+        kernels = [pair for name, pair in times.items() if name not in LINKS]
+        self.assertEqual(
+            [(a, b) for a in kernels for b in kernels if a[0] >= 2 * b[0] and a[1] <= b[1]], []
+        )
+
+    def test_times(self):
+        times = predicted_us(TIMED) | predicted_us(LINKS, samples=3)
+        self.assertEqual(set(times), {*TIMED, *LINKS})
+        self.judge({name: (float(MEASURED[name]["median_us"]), us) for name, us in times.items()})
+
+    def test_counts(self):
+        errors = count_errors(COUNTED)
+        self.assertEqual(len(errors), len(COUNTED))
+        self.assertEqual({name: error for name, error in errors.items() if error > 0.02}, {})
+
+    def test_the_published_figures_are_of_these_measurements_and_meet_the_targets(self):
+        with (ROOT / "docs/pictures/model.csv").open(encoding="utf-8") as file:
+            times = {
+                row["case"]: (float(row["measured_us"]), float(row["predicted_us"]))
+                for row in csv.DictReader(file)
+            }
+        self.assertEqual(
+            {name: real for name, (real, _) in times.items()},
+            {name: float(row["median_us"]) for name, row in MEASURED.items()},
+        )
+        self.judge(times)

@@ -1,0 +1,106 @@
+// Judges how well the code uses a GPU, from counts that are the same on every run.
+#include <algorithm>
+#include <utility>
+
+#include "harness.h"
+
+namespace checker {
+namespace {
+
+Traffic total(const Trace& trace, Counts Step::* space, Traffic Counts::* kind) {
+    Traffic sum;
+    for (const Step& step : trace.steps) {
+        const Traffic& one = step.*space.*kind;
+        sum = {sum.requests + one.requests, sum.transactions + one.transactions,
+               sum.ideal + one.ideal, sum.lanes + one.lanes};
+    }
+    return sum;
+}
+
+void expect_near_ideal(const Trace& trace, Counts Step::* space, double slack, const char* mistake,
+                       const char* unit, const char* advice) {
+    for (const auto kind : {&Counts::loads, &Counts::stores}) {
+        const Traffic sum = total(trace, space, kind);
+        if (sum.transactions <= slack * sum.ideal) continue;
+        fail(mistake, "The result is right, but a warp's %s takes %.1f %s, where %.1f would do. %s",
+             kind == &Counts::loads ? "load" : "store", sum.transactions / sum.requests, unit,
+             sum.ideal / sum.requests, advice);
+    }
+}
+
+// Gaps that the task itself asks for are no waste: then each sector is still fetched only once.
+bool is_scattered(const Step& step) {
+    const auto [loads, stores, atomics] = step.global;
+    const double sectors = loads.transactions + stores.transactions;
+    return sectors > 256 &&
+           sectors > 2.5 * std::max(loads.ideal + stores.ideal, step.sectors_touched);
+}
+
+// Once could be a store that later calls use again.
+bool keeps_growing(size_t now, size_t& last, int& times) {
+    times += now > last ? 1 : 0;
+    last = now;
+    return times > 1;
+}
+
+}  // namespace
+
+void expect_coalesced(const Trace& trace, double slack) {
+    expect_near_ideal(trace, &Step::global, slack, "scattered", "sectors of global memory",
+                      "Let neighbouring threads touch neighbouring elements.");
+}
+
+void expect_no_conflicts(const Trace& trace, double slack) {
+    expect_near_ideal(trace, &Step::shared, slack, "bank-conflicts", "turns in shared memory",
+                      "Its lanes meet in the same banks: `./course profile` shows at which line.");
+}
+
+void expect_few_atomics(const Trace& trace, size_t most) {
+    const double made = total(trace, &Step::global, &Counts::atomics).lanes;
+    if (made <= double(most)) return;
+    fail("many-atomics",
+         "The result is right, but it takes %.0f atomics on global memory, and %zu are enough. Let "
+         "each thread, warp or block gather its own result first.",
+         made, most);
+}
+
+std::vector<const char*> tips_for(const Trace& trace) {
+    static size_t streams = 0, events = 0;
+    static int more_streams = 0, more_events = 0;
+    size_t late_allocations = 0, copies = 0, copied = 0;
+    bool launched = false;
+    for (const Step& step : trace.steps) {
+        launched |= step.kind == Step::Launch;
+        if (step.kind == Step::Allocate && std::exchange(launched, false)) ++late_allocations;
+        copies += step.kind == Step::Copy ? 1 : 0;
+        copied += step.kind == Step::Copy ? step.bytes : 0;
+    }
+    const auto has_tiny_blocks = [](const Step& step) {
+        return step.blocks >= 64 && step.block_threads < 32;
+    };
+    const std::pair<bool, const char*> all[] = {
+        {std::ranges::any_of(trace.steps, has_tiny_blocks),
+         "each block has fewer than 32 threads. A GPU runs threads 32 at a time, so the rest of "
+         "each warp is idle: use blocks of 128 or more."},
+        {std::ranges::any_of(trace.steps, is_scattered),
+         "neighbouring threads touch scattered elements, so the same memory is fetched many times. "
+         "Let thread i + 1 take the element after thread i's."},
+        {late_allocations >= 3,
+         "memory is allocated again and again between launches. That is slow, and freeing waits "
+         "for the GPU: allocate once, before the loop."},
+        {copies >= 2 * many_copies && copied / copies < 16384,
+         "there are thousands of tiny chunks, and each copy or launch costs microseconds. Use a "
+         "few large ones."},
+        {keeps_growing(live_streams(), streams, more_streams),
+         "each call makes streams that are never destroyed. End each with cudaStreamDestroy."},
+        {keeps_growing(live_events(), events, more_events),
+         "each call makes events that are never destroyed. End each with cudaEventDestroy."},
+    };
+    std::vector<const char*> tips;
+    for (const auto& [applies, tip] : all) {
+        if (applies) tips.push_back(tip);
+    }
+    return tips;
+}
+
+}  // namespace checker

@@ -1,0 +1,1 @@
+"""Counts and predicted times, from the emulator."""

@@ -1,0 +1,37 @@
+"""What `show` and `profile` look at: a lesson, a step, an exercise or any file."""
+
+import argparse
+from pathlib import Path
+
+from course import options
+from course.base.system import Command
+from course.catalog.lessons import all_exercises, find_lesson, find_steps
+from course.judge.attempt import single_call
+from course.toolchain.programs import build_steps, compile_program
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("what", metavar="LESSON|FILE.cu")
+    parser.add_argument("--exercise", action="store_true", help="your exercise of that lesson")
+    parser.add_argument("--n", help="the number of elements (default: a small one)")
+    parser.add_argument("--svg", type=Path, metavar="FILE", help="also write the picture there")
+    parser.epilog = "Anything after -- goes to the program."
+    parser.set_defaults(passed_on=[])
+
+
+def command_for(
+    args: argparse.Namespace, folder: Path, purpose: str, backend: str = "emulator"
+) -> Command:
+    """An exercise has no program of its own, so for a GPU its command is empty."""
+    path = options.named_file(args.what)
+    owners = [lesson for lesson in all_exercises() if path and lesson.exercise == path.resolve()]
+    if path and not owners:
+        size = [] if args.n is None else ["--n", args.n]
+        return [compile_program([path], backend), *size, *args.passed_on]
+    if owners or args.exercise:
+        lesson = owners[0] if owners else find_lesson(args.what, all_exercises())
+        n = options.check_size(lesson.size_for(f"exercise_{purpose}") if args.n is None else args.n)
+        return single_call(lesson, n, folder) if backend == "emulator" else []
+    step = find_steps(args.what)[-1]
+    n = options.check_size(step.lesson.size_for(purpose) if args.n is None else args.n)
+    return [*build_steps([step], backend), "--n", str(n), *args.passed_on]
