@@ -19,10 +19,10 @@ inline std::vector<float> random_floats(size_t n, unsigned seed) {
 // Whether every c[i] is exactly expected(i); prints the first that is not. A float addition rounds
 // alike on a CPU and a GPU, so there is no tolerance. NaN equals nothing, so a missed element
 // fails.
-bool all_match(std::span<const float> c, const auto& expected) {
+bool all_match(std::span<const float> c, const auto& expected, const char* name = "c") {
     for (size_t i = 0; i < c.size(); i++) {
         if (c[i] == expected(i)) continue;
-        std::printf("wrong: c[%zu] is %.9g, but should be %.9g\n", i, c[i], expected(i));
+        std::printf("wrong: %s[%zu] is %.9g, but should be %.9g\n", name, i, c[i], expected(i));
         return false;
     }
     return true;

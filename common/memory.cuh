@@ -40,9 +40,8 @@ inline double free_device_bytes() {
     return static_cast<double>(available);
 }
 
-// Ends the program unless three arrays of n floats fit on the device, and `host_arrays` on the
-// host.
-inline void require_memory(size_t n, int host_arrays = 3) {
+// Ends the program unless that many arrays of n floats fit on the host, and on the device.
+inline void require_memory(size_t n, int host_arrays = 3, int device_arrays = 3) {
     const auto require = [n](const char* place, int arrays, double available) {
         constexpr double mib = 1 << 20;
         const double needed = static_cast<double>(n) * sizeof(float) * arrays;  // Cannot overflow.
@@ -51,6 +50,6 @@ inline void require_memory(size_t n, int host_arrays = 3) {
                      n, std::ceil(needed / mib), place, std::floor(available / mib));
         std::exit(1);
     };
-    require("device", 3, free_device_bytes());
+    require("device", device_arrays, free_device_bytes());
     require("host", host_arrays, free_host_bytes());
 }

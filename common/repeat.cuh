@@ -5,9 +5,14 @@
 #include "common/timers.cuh"
 
 inline Samples take_samples(Timer timer, const Work& work) {
+    const size_t timings_before = event_timings;
     timer(work);  // The warm-up: it pays the costs that come only once.
     Samples samples;
-    while (!samples.enough()) samples.add(timer(work));
+    const bool varies =
+        !on_emulator() || event_timings == timings_before;  // A prediction does not.
+    do {
+        samples.add(timer(work));
+    } while (varies && !samples.enough());
     return samples;
 }
 

@@ -27,8 +27,8 @@ public:
     [[nodiscard]] size_t size() const { return sorted.size(); }
 
     void print(const std::string& label) const {
-        std::printf("%-32s %10.1f us  (spread %.1f, %zu samples)%s\n", label.c_str(), median(),
-                    high() - low(), size(), caveat());
+        std::printf("%-32s %10.1f us  (spread %.1f, %zu sample%s)%s\n", label.c_str(), median(),
+                    high() - low(), size(), size() == 1 ? "" : "s", caveat());
     }
 
 private:

@@ -17,6 +17,8 @@ inline double host_time(const Work& work) {
     return microseconds(std::chrono::steady_clock::now() - start);
 }
 
+inline size_t event_timings = 0;  // How many there have been.
+
 // The GPU's clock, for work that is only queued when it returns.
 inline double event_time(const Work& work) {
     cudaEvent_t start = nullptr;
@@ -31,5 +33,6 @@ inline double event_time(const Work& work) {
     CUDA_CHECK(cudaEventElapsedTime(&ms, start, stop));
     CUDA_CHECK(cudaEventDestroy(start));
     CUDA_CHECK(cudaEventDestroy(stop));
+    event_timings++;
     return 1000.0 * ms;
 }

@@ -82,7 +82,7 @@ class Profile(Case):
         source = self.write("a.cu", PROGRAM)
         self.expect(self.profile("s", "--csv", "a.cu"), 2, "would overwrite")
         self.expect(self.profile("s", "--svg", "nowhere/a.svg"), 2, "a folder that exists")
-        self.expect(self.profile("s", "--card", "h900"), 2, "h100, none or a file")
+        self.expect(self.profile("s", "--card", "h900"), 2, "h100, h200, none or a file")
         self.expect(course("calibrate", source), 2, "would overwrite")
         self.assertEqual(source.read_text(), PROGRAM)
 

@@ -82,6 +82,22 @@ class Show(Case):
         self.assertIn("Events 2 and 3 enclose: add.", self.show("5", "--n", "1e1"))
         self.assertIn("download with upload", self.show("streams"))
 
+    def test_matrices_tiles_trees_and_every_kernel(self):
+        picture = self.show("18")
+        self.assertRegex(
+            picture, r"reads `in`, 96 x 96\n\ncolumn 0 1 2 .*\nrow 0 0 1 2 .*\nrow 1 32 33 "
+        )
+        self.assertRegex(
+            picture, r"reads the shared `tile`, 32 x 32\n\n.*\nrow 0 0 32 64 .*\nrow 1 1 33 "
+        )
+        self.assertRegex(self.show("15"), r"round 1 w+r+\nround 2 w+r+\.+\n")
+        kernels = "".join(f"__global__ void k{i}(int* v) {{ *v = {i}; }}\n" for i in range(6))
+        launches = "".join(f"k{i}<<<1, 1>>>(v);" for i in range(6))
+        picture = self.show(
+            self.write("six.cu", f"{kernels}int main() {{ int* v; cudaMalloc(&v, 4); {launches} }}")
+        )
+        self.assertEqual(picture.count("1 block of 1 thread: `v`"), 6)
+
     def test_bad_input(self):
         self.expect(course("show", "99"), 2, "01-single-block")
         self.expect(course("show", "1", "--n", "0"), 2, "--n")

@@ -13,7 +13,8 @@ from support import Case, copy_checkout, course, lend_build
 from course.base.paths import ROOT
 from course.judge.sandbox import Limits, run_unconfined
 
-PAGE = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+# The manual once suggested the number 20. A lesson has it too now, and must not take it away.
+PAGE = (ROOT / "docs/teaching.md").read_text(encoding="utf-8").replace("90-squares", "20-squares")
 EXAMPLE = dict(re.findall(r"^`(tests/\S+)`\n\n```cuda\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 SAXPY, SQUARES = "02-many-blocks", "20-squares"
 # Passes every public check, and fails the private one.
@@ -48,7 +49,7 @@ class Teaching(Case):
 
     def assert_no_answers(self, files):
         for name, data in files.items():
-            self.assertNotRegex(name, r"solution|/wrong/|^\.git/|teaching")
+            self.assertNotRegex(name, r"tests/.*solution|/wrong/|/right/|^\.git/|teaching")
             self.assertNotIn(b"y[i] = a * x[i] + y[i];", data, name)
             self.assertNotIn(b"fabsf(a) * x[i]", data, name)
 

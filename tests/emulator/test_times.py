@@ -72,7 +72,7 @@ class Times(Case):
         for text, words in [
             (CARD.replace("upload_gbs", "up"), "no line for `upload_gbs`"),
             (CARD.replace("= 132", "= many"), "positive number"),
-            (None, "is not h100, none, or a file"),
+            (None, "is not h100, h200, none, or a file"),
         ]:
             slow.write_text(text) if text else slow.unlink()
             result = run([program], CARD=str(slow))

@@ -32,6 +32,9 @@ class Files(unittest.TestCase):
         for lesson in self.with_solutions():
             with self.subTest(lesson.name):
                 solution = text(lesson.tests / "solution.cu")
+                if not BLANK.search(solution):  # The task is to mend what is there.
+                    self.assertNotEqual(text(lesson.starter), solution)
+                    continue
                 self.assertEqual(text(lesson.starter), BLANK.sub(r"\1\n\3", solution))
                 answer = "".join(blank[2] for blank in BLANK.finditer(solution))
                 self.assertIn(len(list(filter(None, answer.splitlines()))), range(3, 21))

@@ -8,3 +8,4 @@ static __global__ void plain_add(Arrays gpu) {
 bool have_cub_transform() { return false; }
 void add_with_cub(const Arrays&, size_t) { CUDA_CHECK(cudaErrorNotSupported); }
 void add_with_thrust(const Arrays& gpu, size_t n) { plain_add<<<n, 1>>>(gpu); }
+std::vector<Lesson> part_two_libraries() { return {}; }

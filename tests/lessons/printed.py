@@ -1,5 +1,6 @@
 """Holds one run of a program against `prints`, `always` and `shows` in its lesson.ini."""
 
+import math
 import re
 
 from pages.outputs import number
@@ -19,8 +20,9 @@ def patterns(kind, label, *, emulated):
     bandwidth = rf"bandwidth +{NUMBER} GB/s, \d\d?\.\d% of the peak of \d+"
     return {
         "text": [label],
+        "figure": [rf"{label} +{NUMBER} \S+{caveat}"],
         "time": [rf"{label} +{NUMBER} us{caveat}"],
-        "samples": [rf"{label} +{NUMBER} us  \(spread {NUMBER}, \d+ samples\){caveat}"],
+        "samples": [rf"{label} +{NUMBER} us  \(spread {NUMBER}, \d+ samples?\){caveat}"],
         "speedup": [rf"{label} +{NUMBER} x (faster|slower){caveat}"],
         "bandwidth": [bandwidth + caveat],
     }[kind]
@@ -41,8 +43,11 @@ def holds(claim, text, **names):
 def check_text(case, step, text, n, *, emulated):
     """With no `n`, it is the program's default."""
     *lines, last = text.splitlines() or [""]
-    ok = re.fullmatch(rf"ok: all ({n or '[0-9]+'}) elements match the CPU's", last)
+    ok = re.fullmatch(r"ok: all (\d+) elements match the CPU's", last)
     case.assertTrue(ok, text)
+    if n is not None:  # A matrix has whole rows.
+        is_matrix = step.lesson.setting("bench").endswith(("transpose", "product"))
+        case.assertEqual(int(ok[1]), int(n) - int(n) % math.isqrt(int(n)) * is_matrix)
     n, section = int(ok[1]), section_of(step)
     wanted = []
     for line in section["prints"].strip().splitlines():

@@ -1,5 +1,6 @@
 """Runs the benchmark at small sizes. It checks what is reported, never how fast."""
 
+import math
 import os
 import subprocess
 import tempfile
@@ -41,9 +42,13 @@ class Bench(unittest.TestCase):
             done = bench("--csv", f"{scratch}/out.csv", "--n", str(SIZES[-1]))
             self.assertEqual(done.returncode, 0, done.stderr)
             results = read_results(Path(scratch, "out.csv"))
-        kernels = [lesson.name for lesson in all_lessons()[1:] if lesson.setting("bench")] + [
-            "thrust"
-        ]
+        roles = {lesson.name: lesson.setting("bench").split()[-1:] for lesson in all_lessons()[1:]}
+        for scope, library in (("sum", "cub"), ("transpose", "cublas"), ("product", "cublas")):
+            names = [name for name in roles if roles[name] == [scope]]
+            timed = list(results.at(scope, SIZES[-1] if scope == "sum" else math.isqrt(SIZES[-1])))
+            self.assertIn(timed, (names, [*names, library]))
+            roles = {name: role for name, role in roles.items() if name not in names}
+        kernels = [*filter(roles.get, roles), "thrust"]
         kernels += [] if "CUB is left out" in done.stdout else ["cub"]
         trips = ["06-cpu-comparison", "10-pinned-memory", "11-streams", "12-staging", "zero-copy"]
         trips += ["copies-only", "uploads-only", "cpu-one", "cpu-all"]

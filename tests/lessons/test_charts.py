@@ -73,7 +73,7 @@ class Charts(unittest.TestCase):
         self.assertEqual(done.returncode, 2)
         self.assertIn("./course bench --csv", done.stderr)
 
-    def test_three_charts_are_drawn_from_the_figures(self):
+    def test_the_charts_are_drawn_from_the_figures(self):
         if not (importlib.util.find_spec("matplotlib") or any(TOOLS.glob("matplotlib-*[0-9]"))):
             self.skipTest("matplotlib is not installed; `./course chart` fetches it")
         self.read(HEADER + ROW)
@@ -81,9 +81,13 @@ class Charts(unittest.TestCase):
         results = self.read(PUBLISHED.read_text(encoding="utf-8"))
         done = self.chart("--out", self.csv.parent / "new")
         self.assertEqual(done.returncode, 0, done.stderr)
-        peak, trip, sizes = (Path(name).read_text("utf-8") for name in done.stdout.splitlines())
+        peak, trip, sizes, climb = (
+            Path(name).read_text("utf-8") for name in done.stdout.splitlines()
+        )
         n = results.sizes()[-1]
         share = results.percent_of_peak(n, results.at("kernel", n)["09-vector-loads"])
         self.assertIn(f"{share:.1f}%", peak)
         self.assertIn("12-staging", trip)
+        product = results.at("product", 4096)
+        self.assertIn(f"{100 * product['cublas'] / product['23-hiding-latency']:.0f}%", climb)
         self.assertIn("kernel alone (09) passes one core", sizes)

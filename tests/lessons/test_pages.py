@@ -5,12 +5,12 @@ import statistics
 import subprocess
 import unittest
 import xml.etree.ElementTree as ElementTree
-from itertools import pairwise
 
 from printed import check_text, holds
 
 from course.base.encoding import read_text
 from course.base.paths import ROOT
+from course.catalog.changes import step_before
 from course.catalog.lessons import Step, all_lessons, all_steps, find_steps
 from pages import blocks, outputs
 
@@ -115,7 +115,9 @@ class Steps(unittest.TestCase):
             yield str(path.relative_to(ROOT)), read_text(path)
 
     def test_steps_are_small(self):
-        steps = {new.label: changed_lines(old, new) for old, new in pairwise(all_steps())}
+        steps = {
+            new.label: changed_lines(old, new) for new in all_steps() if (old := step_before(new))
+        }
         self.assertGreater(min(steps.values()), 0, steps)
         self.assertLessEqual(max(steps.values()), 30, steps)
         self.assertLessEqual(statistics.median(steps.values()), 16, steps)

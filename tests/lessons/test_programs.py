@@ -78,7 +78,10 @@ class Programs(unittest.TestCase):
         for step in map(Step, all_lessons()):
             for n in (2**40, 2**62):
                 with self.subTest(step.label, n=n):
-                    needs = f"--n {n} needs {12 * n >> 20} MiB of device memory, but .*"
+                    needs = (
+                        f"--n {n} needs ({4 * n >> 20}|{8 * n >> 20}|{12 * n >> 20}) MiB of "
+                        "device memory, but .*"
+                    )
                     self.assert_refused(run(step, "--n", str(n)), 1, needs)
 
 

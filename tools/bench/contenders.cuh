@@ -32,7 +32,7 @@ inline std::vector<Contender> kernel_contenders(const Workspace& space, size_t n
         list.push_back({name, run, runs_right});
     };
     for (const Lesson& lesson : lessons()) {
-        if (n <= lesson.largest_n) enter(lesson.name, lesson.launch);
+        if (lesson.launch && n <= lesson.largest_n) enter(lesson.name, lesson.launch);
     }
     if (have_cub_transform()) enter("cub", add_with_cub);
     enter("thrust", add_with_thrust);
@@ -94,6 +94,19 @@ inline std::vector<Contender> trip_contenders(const Workspace& space, size_t n) 
         for (const bool all : {false, true}) {
             enter(all ? "cpu-all" : "cpu-one", space.pageable,
                   [&space, &lesson, n, all] { lesson.on_cpu(space.pageable, n, all); });
+        }
+    }
+    return list;
+}
+
+// Part 2. `run(way)` starts the job's work with one lesson's or library's function.
+std::vector<Contender> contenders_for(auto& job, auto Lesson::* role, const auto& run) {
+    std::vector<Contender> list;
+    for (const std::vector<Lesson>& all : {lessons(), part_two_libraries()}) {
+        for (const Lesson& lesson : all) {
+            if (lesson.*role == nullptr) continue;
+            const Work work = [run, way = lesson.*role] { run(way); };
+            list.push_back({lesson.name, work, [&job, work] { return work(), job.is_right(); }});
         }
     }
     return list;

@@ -22,7 +22,17 @@ namespace LESSON_NAMESPACE {
 Lesson describe() {
     Lesson lesson;
     lesson.name = LESSON_NAME;
+#if defined(LESSON_SUM)
+    lesson.sum = launch_sum;
+#elif defined(LESSON_TRANSPOSE)
+    lesson.transpose = launch_transpose;
+#elif defined(LESSON_PRODUCT)
+    lesson.product = [](const Arrays& x, int n) {
+        launch_product({x.a, n, n}, {x.b, n, n}, {x.c, n, n});
+    };
+#else
     lesson.launch = [](const Arrays& x, size_t n) { launch_add(x.a, x.b, x.c, n); };
+#endif
 #if defined(LESSON_ONE_BLOCK)
     lesson.largest_n = 1024;
 #elif defined(LESSON_CPU_LOOP)

@@ -25,6 +25,10 @@ struct Lesson {
     bool trip_is_pinned = false;
     // Only in the lesson that supplies the CPU's loop.
     void (*on_cpu)(const Arrays& arrays, size_t n, bool all_cores) = nullptr;
+    // A lesson of Part 2 has one of these in place of `launch`.
+    void (*sum)(const float* x, float* total, size_t n) = nullptr;
+    void (*transpose)(const float* in, float* out, size_t rows, size_t columns) = nullptr;
+    void (*product)(const Arrays& matrices, int side) = nullptr;
 };
 
 inline std::vector<Lesson>& lessons() {
@@ -36,3 +40,5 @@ inline std::vector<Lesson>& lessons() {
 bool have_cub_transform();
 void add_with_cub(const Arrays& gpu, size_t n);
 void add_with_thrust(const Arrays& gpu, size_t n);
+// CUB's sum, and cuBLAS's transpose and product where the toolkit has that library.
+std::vector<Lesson> part_two_libraries();

@@ -8,6 +8,7 @@
 
 #include "common/memory.cuh"
 #include "common/options.h"
+#include "common/problems.cuh"
 #include "common/samples.cuh"
 #include "tools/bench/contenders.cuh"
 #include "tools/bench/machine.cuh"
@@ -63,6 +64,35 @@ std::vector<Result> measure(const Workspace& space, const Stopwatch& stopwatch,
     return results;
 }
 
+void measure_part_two(const Stopwatch& stopwatch, size_t largest, std::vector<Result>& results) {
+    // The stopwatch reckons with three arrays of the length that it is given.
+    const auto run = [&](const char* scope, size_t n, size_t floats,
+                         const std::vector<Contender>& contenders) {
+        std::fprintf(stderr, "Measuring the %s at n = %zu\n", scope, n);
+        race(
+            {.scope = scope, .name = "", .n = n, .flushed = !stopwatch.is_warm(floats / 3)},
+            contenders, [&](const Work& work) { return stopwatch.time(work, floats / 3); },
+            results);
+    };
+    for (const size_t n : sizes_up_to(largest, sum_sizes)) {
+        SumJob job(n, Values::whole_numbers);
+        run("sum", n, n,
+            contenders_for(job, &Lesson::sum, [&](auto sum) { sum(job.x.gpu, job.total.gpu, n); }));
+    }
+    for (const size_t n : sizes_up_to(std::min(side_of(largest), 8192), sides)) {
+        TransposeJob job(n, n);
+        run("transpose", n, 2 * n * n, contenders_for(job, &Lesson::transpose, [&](auto transpose) {
+                transpose(job.in.gpu, job.out.gpu, n, n);
+            }));
+    }
+    for (const size_t n : sizes_up_to(std::min(side_of(largest), 4096), sides)) {
+        ProductJob job(n, n, n);
+        run("product", n, 3 * n * n, contenders_for(job, &Lesson::product, [&](auto product) {
+                product({job.a.gpu, job.b.gpu, job.c.gpu}, int(n));
+            }));
+    }
+}
+
 // Mode "a" tries the file without harming what an earlier run left in it.
 void save(const char* path, const char* mode, const std::function<void(std::FILE*)>& write) {
     std::FILE* file = std::fopen(path, mode);
@@ -91,16 +121,25 @@ int main(int argc, char** argv) {
                 machine.peak_gb_s, machine.cuda.c_str(), machine.cpu.c_str(), machine.cpu_threads);
     if (!have_cub_transform()) std::puts("CUB is left out: DeviceTransform needs CUDA 12.8.");
     const Stopwatch stopwatch;
-    const Workspace space(shrink_to_fit(wanted, free_device_bytes(), free_host_bytes()));
-    if (space.capacity() < wanted) {
-        std::printf("The largest size is cut to %zu, to fit in memory.\n", space.capacity());
+    std::vector<Result> results;
+    size_t largest = 0;
+    {
+        const Workspace space(shrink_to_fit(wanted, free_device_bytes(), free_host_bytes()));
+        largest = space.capacity();
+        if (largest < wanted)
+            std::printf("The largest size is cut to %zu, to fit in memory.\n", largest);
+        std::fflush(stdout);
+        results = measure(space, stopwatch, sizes_up_to(largest));
     }
-    std::fflush(stdout);
-
-    const std::vector<size_t> sizes = sizes_up_to(space.capacity());
-    const std::vector<Result> results = measure(space, stopwatch, sizes);
-    print_table(stdout, "kernel", machine, sizes, results);
-    print_table(stdout, "round-trip", machine, sizes, results);
+    measure_part_two(stopwatch, largest, results);
+    for (const char* scope : {"kernel", "round-trip", "sum", "transpose", "product"}) {
+        std::vector<size_t> sizes;
+        for (const Result& one : results) {
+            if (one.scope == scope && (sizes.empty() || sizes.back() != one.n))
+                sizes.push_back(one.n);
+        }
+        if (!sizes.empty()) print_table(stdout, scope, machine, sizes, results);
+    }
     std::puts("\nEvery result was verified.");
     if (csv) save(csv, "w", [&](std::FILE* file) { write_csv(file, machine, results); });
     return 0;

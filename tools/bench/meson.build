@@ -27,11 +27,15 @@ foreach lesson, arguments : bench_arguments
   ).extract_all_objects(recursive: false)
 endforeach
 
+probe = [meson.get_compiler('cuda').cmd_array(), '-M', '-x', 'c++', '-include', 'cublas_v2.h', '/dev/null']
+have_cublas = run_command(probe, check: false).returncode() == 0
 bench = executable(
   'bench',
   'libraries.cu',
   'main.cu',
   objects: bench_lessons,
+  cuda_args: have_cublas ? '-DHAVE_CUBLAS' : [],
+  link_args: have_cublas ? '-lcublas' : [],
   dependencies: gpu_dep,
   # Otherwise Meson switches on CUB's and Thrust's assertions, which slow their kernels.
   override_options: {'b_ndebug': 'true'},

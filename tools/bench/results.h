@@ -15,7 +15,7 @@ struct Machine {
 };
 
 struct Result {
-    std::string scope;  // "kernel" or "round-trip".
+    std::string scope;
     std::string name;
     size_t n = 0;
     double median_us = 0;
@@ -57,7 +57,7 @@ inline void print_table(std::FILE* file, const std::string& scope, const Machine
             });
             if (cell == results.end()) break;
             std::fprintf(file, "%10.*f", cell->median_us < 1000 ? 2 : 0, cell->median_us);
-            if (n != sizes.back() || !cell->flushed) continue;
+            if (n != sizes.back() || !cell->flushed || scope != "kernel") continue;
             const double gb_s = 3.0 * sizeof(float) * n / cell->median_us / 1000;
             std::fprintf(file, "  %.1f%% of peak", 100 * gb_s / machine.peak_gb_s);
         }

@@ -5,11 +5,14 @@
 #include <vector>
 
 constexpr size_t largest_size = size_t{1} << 28;
+const std::vector<size_t> add_sizes{1000, 10'000, 100'000, 1'000'000, 1 << 22, 1 << 24, 1 << 26};
+const std::vector<size_t> sum_sizes{1'000'000, 1 << 24}, sides{1024, 2048, 4096};
 
 // The usual sizes below `largest`, then `largest` itself.
-inline std::vector<size_t> sizes_up_to(size_t largest) {
+inline std::vector<size_t> sizes_up_to(size_t largest,
+                                       const std::vector<size_t>& usual = add_sizes) {
     std::vector<size_t> sizes;
-    for (const size_t n : {1000, 10'000, 100'000, 1'000'000, 1 << 22, 1 << 24, 1 << 26}) {
+    for (const size_t n : usual) {
         if (n < largest) sizes.push_back(n);
     }
     sizes.push_back(largest);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "harness.h"
@@ -9,17 +10,17 @@
 namespace checker {
 namespace {
 
-// Nothing watches the edges of ordinary host memory, so it gets a margin on each side. That holds
-// a number, since arithmetic on a NaN could leave it unchanged.
-constexpr size_t margin = 8192;
-constexpr float margin_value = -1.2345e30F;
-// A NaN that no arithmetic on numbers makes.
-constexpr std::uint32_t poison_bits = 0x7fc5a5a5;
+// Nothing watches the edges of ordinary host memory, so it gets a margin on each side. As floats
+// that holds a number, since arithmetic on a NaN could leave it unchanged.
+constexpr size_t margin_bytes = 32768;
+constexpr auto margin_bits = std::bit_cast<std::uint32_t>(-1.2345e30F);
+// A NaN that no arithmetic on numbers makes, as a float and twice over as a double.
+constexpr std::uint32_t blank_bits = 0x7ffda5a5;
+
+char byte_of(std::uint32_t bits, size_t i) { return static_cast<char>(bits >> 8 * (i % 4)); }
 
 std::uint64_t random_state = 0;
 const Array* watched = nullptr;
-
-bool is_poison(float value) { return std::bit_cast<std::uint32_t>(value) == poison_bits; }
 
 double uniform() {
     random_state += 0x9e3779b97f4a7c15U;
@@ -30,10 +31,9 @@ void require(cudaError_t status) {
     if (status != cudaSuccess) fail("cuda-error", "CUDA reports: %s.", cudaGetErrorString(status));
 }
 
-void transfer(float* to, const float* from, size_t count, Memory memory) {
-    if (memory != Memory::Pageable)
-        return require(cudaMemcpy(to, from, count * sizeof(float), cudaMemcpyDefault));
-    std::copy_n(from, count, to);
+void transfer(void* to, const void* from, size_t bytes, Memory memory) {
+    if (memory != Memory::Pageable) return require(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+    std::memcpy(to, from, bytes);
 }
 
 }  // namespace
@@ -45,79 +45,105 @@ float random_float() {
     return static_cast<float>(radius * std::cos(2 * M_PI * uniform()));
 }
 
-Array::Array(const char* name, Memory memory, std::vector<float> values, size_t offset)
+Storage::Storage(const char* name, Memory memory, Shape shape, size_t element_bytes,
+                 const void* values, size_t offset)
     : name(name),
       memory(memory),
-      initial(std::move(values)),
-      before(offset + (memory == Memory::Pageable ? margin : 0)),
-      after(memory == Memory::Pageable ? margin : 0) {
-    std::vector<float> all(before + initial.size() + after, margin_value);
-    std::copy(initial.begin(), initial.end(), all.data() + before);
-    if (memory == Memory::Pageable) base = new float[all.size()];
-    if (memory == Memory::Pinned) require(cudaMallocHost(&base, all.size() * sizeof(float)));
-    if (memory == Memory::Device) require(cudaMalloc(&base, all.size() * sizeof(float)));
+      shape(shape),
+      element_bytes(element_bytes),
+      before(offset * element_bytes + (memory == Memory::Pageable ? margin_bytes : 0)),
+      after(memory == Memory::Pageable ? margin_bytes : 0) {
+    const size_t bytes = shape.length() * element_bytes;
+    std::vector<char> all(before + bytes + after);
+    for (size_t i = 0; i < all.size(); i = i + 1 == before ? before + bytes : i + 1)
+        all[i] = byte_of(margin_bits, i);
+    std::memcpy(all.data() + before, values, bytes);
+    void* base = memory == Memory::Pageable ? new char[all.size()] : nullptr;
+    if (memory == Memory::Pinned) require(cudaMallocHost(&base, all.size()));
+    if (memory == Memory::Device) require(cudaMalloc(&base, all.size()));
     transfer(base, all.data(), all.size(), memory);
+    start = static_cast<char*>(base) + before;
     // On a GPU, the end of an upload may still be on its way when cudaMemcpy returns.
     if (memory == Memory::Device) require(cudaDeviceSynchronize());
 }
 
-Array::~Array() {
+Storage::~Storage() {
     if (watched == this) watched = nullptr;
+    char* base = start - before;
     if (memory == Memory::Pageable) delete[] base;
     if (memory == Memory::Pageable) return;
     if ((memory == Memory::Pinned ? cudaFreeHost(base) : cudaFree(base)) != cudaSuccess)
         fail("freed-argument", "`%s` belongs to the caller, so it is not yours to free.", name);
 }
 
-std::vector<float> Array::read() const {
-    std::vector<float> all(before + initial.size() + after);
-    transfer(all.data(), base, all.size(), memory);
+void Storage::fetch(void* values) const {
+    const size_t bytes = shape.length() * element_bytes;
+    std::vector<char> all(before + bytes + after);
+    transfer(all.data(), start - before, all.size(), memory);
     for (size_t i = 0; i < all.size(); i++) {
-        if ((i >= before && i < before + initial.size()) || all[i] == margin_value) continue;
-        fail("out-of-bounds", "%s[%td] was written, but the last element is %s[%zu].", name,
-             static_cast<std::ptrdiff_t>(i - before), name, initial.size() - 1);
+        if (i == before) i += bytes;
+        if (i == all.size() || all[i] == byte_of(margin_bits, i)) continue;
+        const auto at =
+            std::ptrdiff_t(std::floor((double(i) - double(before)) / double(element_bytes)));
+        fail("out-of-bounds", "%s[%td] was written, but the last element is %s[%zu].", name, at,
+             name, shape.length() - 1);
     }
-    return {all.data() + before, all.data() + before + initial.size()};
+    std::memcpy(values, all.data() + before, bytes);
 }
 
-Array input(const char* name, Memory memory, size_t n, size_t offset) {
-    std::vector<float> values(n);
-    for (float& value : values) value = random_float();
-    return {name, memory, std::move(values), offset};
+void fill_blank(void* values, size_t count, size_t element_bytes) {
+    for (size_t i = 0; i < count * element_bytes; i++)
+        static_cast<char*>(values)[i] = byte_of(blank_bits, i % element_bytes);
 }
 
-Array output(const char* name, Memory memory, size_t n, size_t offset) {
-    return {name, memory, std::vector<float>(n, std::bit_cast<float>(poison_bits)), offset};
+bool Storage::is_blank(const void* element) const {
+    for (size_t i = 0; i < element_bytes; i++) {
+        if (static_cast<const char*>(element)[i] != byte_of(blank_bits, i)) return false;
+    }
+    return true;
+}
+
+std::string Storage::element_name(size_t i) const {
+    const auto index = [](size_t value) { return "[" + std::to_string(value) + "]"; };
+    if (shape.is_single) return std::string("*") + name;
+    return name +
+           (shape.is_matrix ? index(i / shape.columns) + index(i % shape.columns) : index(i));
 }
 
 void watch(const Array& output) { watched = &output; }
 
 size_t count_watched() {
     if (watched == nullptr) return 0;
-    const size_t n = watched->initial.size();
-    return n - std::count_if(watched->data(), watched->data() + n, is_poison);
+    return std::count_if(watched->data(), watched->data() + watched->initial.size(),
+                         [](const float& value) { return !watched->is_blank(&value); });
 }
 
-void expect_values(const Array& array, const std::vector<double>& expected, double tolerance) {
-    const std::vector<float> actual = array.read();
-    size_t wrong = 0, first = 0;
-    for (size_t i = actual.size(); i-- > 0;) {
-        // Written this way round, the comparison is false for NaN.
-        if (std::fabs(actual[i] - expected[i]) <= tolerance * (1 + std::fabs(expected[i])))
-            continue;
-        wrong++;
-        first = i;
-    }
-    if (wrong == 0) return;
-    const bool was_output = is_poison(array.initial[first]);
-    const bool untouched =
-        was_output ? is_poison(actual[first]) : actual[first] == array.initial[first];
-    const char* remark = !untouched   ? ""
-                         : was_output ? ": nothing wrote it"
-                                      : ": it has not changed";
-    fail(untouched ? "unwritten" : "wrong-value",
-         "%s[%zu] is %.7g, but should be %.7g%s. Wrong elements: %zu of %zu.", array.name, first,
-         actual[first], expected[first] + 0.0, remark, wrong, actual.size());
+void expect_elements(const Storage& array, const std::vector<Compared>& elements,
+                     double tolerance) {
+    // Written this way round, the comparison is false for NaN.
+    const auto is_wrong = [&](const Compared& one) {
+        return !(std::fabs(one.actual - one.expected) <= tolerance * (1 + std::fabs(one.expected)));
+    };
+    const auto first = std::ranges::find_if(elements, is_wrong);
+    if (first == elements.end()) return;
+    const int digits = std::floor(first->expected) == first->expected &&
+                               std::fabs(first->expected) < 1e19L &&
+                               std::floor(first->actual) == first->actual
+                           ? 20
+                           : 7;
+    const std::string count =
+        array.shape.is_single
+            ? ""
+            : " Wrong elements: " + std::to_string(std::ranges::count_if(elements, is_wrong)) +
+                  " of " + std::to_string(elements.size()) + ".";
+    fail(first->blank || first->unchanged ? "unwritten" : "wrong-value",
+         "%s is %.*Lg, but should be %.*Lg%s.%s",
+         array.element_name(first - elements.begin()).c_str(), digits, first->actual, digits,
+         first->expected + 0,
+         first->blank       ? ": nothing wrote it"
+         : first->unchanged ? ": it has not changed"
+                            : "",
+         count.c_str());
 }
 
 }  // namespace checker

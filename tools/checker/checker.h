@@ -3,8 +3,11 @@
 
 #include <cuda_runtime.h>
 
+#include <cmath>
 #include <cstddef>
 #include <initializer_list>
+#include <string>
+#include <type_traits>
 #include <vector>
 
 // CHECK("what it shows", 1, 31, 1025) { ... } runs its body with `n` set to each size in turn, in
@@ -42,32 +45,108 @@ float random_float();
 
 enum class Memory { Pageable, Pinned, Device };
 
-class Array {
-public:
-    // The array starts `offset` floats into its allocation, which makes it misaligned.
-    Array(const char* name, Memory memory, std::vector<float> values, size_t offset);
-    Array(const Array&) = delete;
-    Array& operator=(const Array&) = delete;
-    ~Array();
+// A matrix is stored one row after another. A length converts to a shape of no rows.
+struct Shape {
+    Shape(size_t length) : rows(0), columns(length) {}
+    Shape(size_t rows, size_t columns) : rows(rows), columns(columns), is_matrix(true) {}
+    [[nodiscard]] size_t length() const { return is_matrix ? rows * columns : columns; }
 
-    [[nodiscard]] float* data() const { return base + before; }
-    // What element i held at the start.
-    double operator[](size_t i) const { return initial[i]; }
-    // What it holds now. The check fails if its surroundings were written.
-    [[nodiscard]] std::vector<float> read() const;
+    size_t rows, columns;
+    bool is_matrix = false, is_single = false;
+};
+
+// What an array is apart from its type.
+class Storage {
+public:
+    Storage(const Storage&) = delete;
+    Storage& operator=(const Storage&) = delete;
+    ~Storage();
+
+    // Whether nothing has written these bytes of an output.
+    [[nodiscard]] bool is_blank(const void* element) const;
+    // "x[3]", "x[1][2]" or "*x".
+    [[nodiscard]] std::string element_name(size_t i) const;
 
     const char* const name;
     const Memory memory;
-    const std::vector<float> initial;
+    const Shape shape;
+    const size_t element_bytes;
+
+protected:
+    Storage(const char* name, Memory memory, Shape shape, size_t element_bytes, const void* values,
+            size_t offset);
+    void fetch(void* values) const;
+
+    char* start = nullptr;
 
 private:
     size_t before, after;
-    float* base = nullptr;
 };
 
-// n random floats, and n NaNs. `name` is the parameter's name in the exercise.
-Array input(const char* name, Memory memory, size_t n, size_t offset = 0);
-Array output(const char* name, Memory memory, size_t n, size_t offset = 0);
+template <class T>
+class ArrayOf : public Storage {
+public:
+    // The array starts `offset` elements into its allocation, which makes it misaligned.
+    ArrayOf(const char* name, Memory memory, std::vector<T> values, size_t offset)
+        : Storage(name, memory, values.size(), sizeof(T), values.data(), offset),
+          initial(std::move(values)) {}
+    ArrayOf(const char* name, Memory memory, Shape shape, std::vector<T> values, size_t offset = 0)
+        : Storage(name, memory, shape, sizeof(T), values.data(), offset),
+          initial(std::move(values)) {}
+
+    [[nodiscard]] T* data() const { return reinterpret_cast<T*>(start); }
+    // What an element held at the start. A float comes as a double.
+    using Value = std::conditional_t<std::is_same_v<T, float>, double, T>;
+    Value operator[](size_t i) const { return initial[i]; }
+    Value operator()(size_t row, size_t column) const {
+        return initial[row * shape.columns + column];
+    }
+    // What it holds now. The check fails if its surroundings were written.
+    [[nodiscard]] std::vector<T> read() const {
+        std::vector<T> values = initial;
+        fetch(values.data());
+        return values;
+    }
+
+    const std::vector<T> initial;
+};
+using Array = ArrayOf<float>;
+
+void fill_blank(void* values, size_t count, size_t element_bytes);
+
+// `name` is the parameter's name in the exercise. Floats are random, from a bell curve, and so are
+// integers: any byte, or else from -100 to 100 or 0 to 200.
+template <class T = float>
+ArrayOf<T> input(const char* name, Memory memory, Shape shape, size_t offset = 0) {
+    std::vector<T> values(shape.length());
+    for (T& value : values) {
+        const auto whole = [] { return long(std::fabs(random_float()) * 1e6F); };
+        value = std::is_floating_point_v<T> ? T(random_float())
+                : sizeof(T) == 1            ? T(whole())
+                                            : T(whole() % 201 - (std::is_signed_v<T> ? 100 : 0));
+    }
+    return {name, memory, shape, std::move(values), offset};
+}
+// An input of your own values, of any type.
+template <class T>
+ArrayOf<T> input(const char* name, Memory memory, std::vector<T> values) {
+    return {name, memory, std::move(values), 0};
+}
+
+// Floats start as NaN, and other types as bytes that no right answer leaves.
+template <class T = float>
+ArrayOf<T> output(const char* name, Memory memory, Shape shape, size_t offset = 0) {
+    std::vector<T> values(shape.length());
+    fill_blank(values.data(), values.size(), sizeof(T));
+    return {name, memory, shape, std::move(values), offset};
+}
+// An output of one element, such as a total.
+template <class T = float>
+ArrayOf<T> single(const char* name, Memory memory) {
+    Shape one(1);
+    one.is_single = true;
+    return output<T>(name, memory, one);
+}
 
 // The trace
 
@@ -141,21 +220,44 @@ void watch(const Array& output);
 // Room for a fused multiply-add or another order of operations, relative to 1 + |expected|.
 constexpr double rounding = 1e-5;
 
-void expect_values(const Array& array, const std::vector<double>& expected, double tolerance);
-void expect_finished(const Trace& trace, const Array& array);
-void expect_made_by_kernels(const Trace& trace, const Array& array);
+// An element as a check sees it. A long double holds any integer exactly.
+struct Compared {
+    long double actual, expected;
+    bool blank, unchanged;
+};
+void expect_elements(const Storage& array, const std::vector<Compared>& elements, double tolerance);
+void expect_finished(const Trace& trace, const Storage& array);
+void expect_made_by_kernels(const Trace& trace, const Storage& array);
 
-// Element i is expected(i).
-template <class Expected>
-void expect_each(const Array& array, const Expected& expected, double tolerance = rounding) {
-    std::vector<double> values(array.initial.size());
-    for (size_t i = 0; i < values.size(); i++) values[i] = expected(i);
-    expect_values(array, values, tolerance);
+// Element i is expected(i), or expected(row, column) in a matrix; a single result is `expected`
+// itself. Integers must be exact. For a struct, compare what read() gives yourself.
+template <class T, class Expected>
+void expect_each(const ArrayOf<T>& array, const Expected& expected, double tolerance = rounding) {
+    const std::vector<T> now = array.read();
+    std::vector<Compared> elements;
+    for (size_t i = 0; i < now.size(); i++) {
+        const auto wanted = [&]() -> long double {
+            if constexpr (std::is_arithmetic_v<Expected>)
+                return expected;
+            else if constexpr (requires { expected(i); })
+                return expected(i);
+            else
+                return expected(i / array.shape.columns, i % array.shape.columns);
+        };
+        elements.push_back({static_cast<long double>(now[i]), wanted(), array.is_blank(&now[i]),
+                            now[i] == array.initial[i]});
+    }
+    expect_elements(array, elements, std::is_integral_v<T> ? 0 : tolerance);
+}
+
+inline void expect_values(const Array& array, const std::vector<double>& expected,
+                          double tolerance) {
+    expect_each(array, [&](size_t i) { return expected[i]; }, tolerance);
 }
 
 // Also, kernels computed the elements, and a host array was complete when the code returned.
-template <class Expected>
-void expect_result(const Trace& trace, const Array& array, const Expected& expected,
+template <class T, class Expected>
+void expect_result(const Trace& trace, const ArrayOf<T>& array, const Expected& expected,
                    double tolerance = rounding) {
     expect_finished(trace, array);
     expect_each(array, expected, tolerance);
@@ -169,11 +271,16 @@ Load total_load(const Trace& trace);
 Load load_in(const Trace& trace, const Window& window);
 // Some launch had at least this many threads that wrote something.
 void expect_threads(const Trace& trace, size_t threads);
+// Some launch had this many threads, and most of a warp took part in each load. It suits a sum,
+// in which few threads write.
+void expect_readers(const Trace& trace, size_t threads);
 void expect_all_freed(const Trace& trace);
 // Global loads, and stores, take at most `slack` times the fewest sectors that would do.
 void expect_coalesced(const Trace& trace, double slack = 1.5);
 // The same for the wavefronts of shared loads and stores.
 void expect_no_conflicts(const Trace& trace, double slack = 1.1);
+// Threads make at most this many loads from global memory, or from global and shared together.
+void expect_few_loads(const Trace& trace, size_t most, bool shared_too, const char* advice);
 // Threads make at most this many atomics on global memory.
 void expect_few_atomics(const Trace& trace, size_t most);
 

@@ -55,6 +55,27 @@ void expect_no_conflicts(const Trace& trace, double slack) {
                       "Its lanes meet in the same banks: `./course profile` shows at which line.");
 }
 
+void expect_readers(const Trace& trace, size_t threads) {
+    const auto is_wide = [&](const Step& step) {
+        const Traffic loads = step.global.loads;
+        return step.blocks * step.block_threads >= threads && loads.lanes > 16 * loads.requests;
+    };
+    if (!traced || std::ranges::any_of(trace.steps, is_wide)) return;
+    fail("too-few-threads",
+         "The result is right, but too few threads read the input. Give each of %zu or more its "
+         "own share.",
+         threads);
+}
+
+void expect_few_loads(const Trace& trace, size_t most, bool shared_too, const char* advice) {
+    const double made = total(trace, &Step::global, &Counts::loads).lanes +
+                        (shared_too ? total(trace, &Step::shared, &Counts::loads).lanes : 0);
+    if (made <= double(most)) return;
+    fail("many-loads",
+         "The result is right, but threads make %.0f loads from %s memory, and %zu are enough. %s",
+         made, shared_too ? "global and shared" : "global", most, advice);
+}
+
 void expect_few_atomics(const Trace& trace, size_t most) {
     const double made = total(trace, &Step::global, &Counts::atomics).lanes;
     if (made <= double(most)) return;

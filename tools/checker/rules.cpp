@@ -60,13 +60,15 @@ Load load_in(const Trace& trace, const Window& window) {
     return sum;
 }
 
-void expect_finished(const Trace& trace, const Array& array) {
+void expect_finished(const Trace& trace, const Storage& array) {
     if (array.memory == Memory::Device) return;
-    if (const size_t n = array.initial.size(); n != 0 && total_load(trace).downloaded == n) {
+    if (const size_t n = array.shape.length();
+        array.element_bytes > 1 && n != 0 && total_load(trace).downloaded == n) {
         fail("bytes",
              "The copy back moves only %zu of the %zu bytes of `%s`. Its size is in bytes: n * "
-             "sizeof(float).",
-             n, n * sizeof(float), array.name);
+             "sizeof(%s).",
+             n, n * array.element_bytes, array.name,
+             array.element_bytes == 4 ? "float" : "an element");
     }
     const auto last = std::find_if(trace.steps.rbegin(), trace.steps.rend(),
                                    [](const Step& step) { return step.on_host; });
@@ -80,16 +82,16 @@ void expect_finished(const Trace& trace, const Array& array) {
     }
 }
 
-void expect_made_by_kernels(const Trace& trace, const Array& array) {
+void expect_made_by_kernels(const Trace& trace, const Storage& array) {
     if (!traced) return;
     // Half is enough: a solution need not write an element that is right already.
-    const size_t n = array.initial.size();
+    const size_t n = array.shape.is_single ? 2 : array.shape.length();
     const Load load = total_load(trace);
     const bool by_way_of_host =
         array.memory == Memory::Device && load.downloaded != 0 && load.uploaded != 0;
     const bool needs_no_kernel = kernels_muted;
     kernels_muted = false;
-    if (load.written >= n / 2 * sizeof(float) && !by_way_of_host && !needs_no_kernel) {
+    if (load.written >= n / 2 * array.element_bytes && !by_way_of_host && !needs_no_kernel) {
         wants_muted_run = true;
         return;
     }

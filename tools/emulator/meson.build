@@ -6,7 +6,7 @@ rewriter_dep = declare_dependency(
 rewriter = executable('rewriter', 'rewriter/main.cpp', dependencies: rewriter_dep)
 
 cards = ''
-foreach name : ['h100']
+foreach name : ['h100', 'h200']
   cards += '[@0@]\n@1@'.format(name, fs.read('cards' / name + '.card'))
 endforeach
 emulator_runtime = static_library(

@@ -22,6 +22,8 @@ try:
     for backend in ["emulator", *(["gpu"] if args.record else [])]:
         build_steps(all_steps(), backend)
     pages = [page.resolve() for page in args.pages] or blocks.all_pages()
+    for page in pages:
+        blocks.draw_picture(page)
     # One page's figures may come from another's output, so all are recorded first.
     for update in [outputs.with_new_output] * args.record + [blocks.render]:
         for page in pages:

@@ -15,10 +15,12 @@ from pathlib import Path
 from course.base.console import CourseError
 from course.base.encoding import read_text
 from course.base.paths import ROOT
+from course.base.system import Command, write_if_changed
 from course.catalog.changes import changes, step_before, texts_of
 from course.catalog.exercises import task_and_hints
 from course.catalog.lessons import Lesson, Step, all_lessons, find_steps
 from course.drawing.picture import picture
+from course.drawing.svg import as_svg
 from course.drawing.text import as_text
 from course.profiling.records import take_profile
 from course.profiling.report import panels, summary
@@ -87,6 +89,22 @@ def profile(_page: Path, label: str, part: str = "") -> str:
     return fenced("console", f"$ ./course profile {label}\n{shown.replace(f'{ROOT}/', '')}\n...")
 
 
+def draw_picture(page: Path) -> None:
+    """Writes picture.svg. A lesson's `picture` is `show` or `profile`, a step, and panels."""
+    words = Lesson(page.parent.name).setting("picture").split()
+    if not words:
+        return
+    step = find_steps(words[1])[-1]
+    command: Command = [*build_steps([step], "emulator"), "--n", step.lesson.size_for(words[0])]
+    found = (
+        picture(command, subprocess.DEVNULL)
+        if words[0] == "show"
+        else panels(take_profile(command))
+    )
+    chosen = [found[int(number)] for number in words[2:]]
+    write_if_changed(page.with_name("picture.svg"), as_svg(chosen).encode())
+
+
 def exercise(page: Path) -> str:
     """The task, its commands and its folded hints, from the exercise's own files."""
     task, hints = task_and_hints(Lesson(page.parent.name))
@@ -113,11 +131,12 @@ def title(lesson: Lesson) -> str:
     return f"{Step(lesson).label}. {lesson.setting('title', lesson.slug)}"
 
 
-def contents(_page: Path) -> str:
-    """A table of the lessons."""
+def contents(_page: Path, part: str) -> str:
+    """A table of one part's lessons."""
     rows = [
         [f"[{title(one)}](lessons/{one.name}/README.md)", one.setting("idea")]
         for one in all_lessons()
+        if one.setting("part", "1") == part
     ]
     return figures.markdown([["Lesson", "The new idea"], *rows], ["---", "---"])
 
@@ -130,6 +149,7 @@ def navigation(page: Path) -> str:
     links = [f"Previous: [{title(before)}](../{before.name}/README.md)"] if before else []
     links += ["[All lessons](../../README.md)"]
     links += [f"Next: [{title(after)}](../{after.name}/README.md)"] if after else []
+    links += [] if after else ["Next: [Where to go from here](../../docs/next.md)"]
     return " · ".join(links) + "\n"
 
 

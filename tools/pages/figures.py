@@ -9,6 +9,12 @@ from pathlib import Path
 from course.bench.table import read_results
 
 KERNEL = "09-vector-loads"
+PART_TWO = (
+    ("sum", "16", "cub", 2**28, 1.01),
+    ("sum", "16", "cub", 10**6, 0.85),
+    ("transpose", "19", "cublas", 8192, 1),
+    ("product", "23", "cublas", 4096, 1.11),
+)
 
 
 def markdown(rows: list[list[str]], alignment: list[str]) -> str:
@@ -26,7 +32,7 @@ def size_name(n: int) -> str:
 def table(page: Path, csv: str, scope: str) -> str:
     """Median microseconds: a row for each contender, a column for each size."""
     results = read_results(page.parent / csv)
-    sizes = results.sizes()
+    sizes = results.sizes(scope)
     rows = [["Median, µs", *map(size_name, sizes)]]
     for name in results.at(scope, sizes[0]):
         curve = results.times[scope, name]
@@ -55,6 +61,18 @@ def targets(page: Path, csv: str) -> str:
         (f"Best pinned (`{best}`) ÷ `uploads-only`", trip[best] / trip["uploads-only"], "≤", 1.12),
         ("Lesson 06 ÷ lesson 12", trip["06-cpu-comparison"] / trip["12-staging"], "≥", 4),
     ]
+    for scope, lesson, library, n, goal in PART_TWO:
+        times = defaultdict(
+            lambda: math.nan,
+            {
+                name[:2] if name[0].isdigit() else name: us
+                for name, us in results.at(scope, n).items()
+            },
+        )
+        size = size_name(n) if scope == "sum" else f"{n} x {n}"
+        goals.append(
+            (f"Lesson {lesson} ÷ `{library}`, at {size}", times[lesson] / times[library], "≤", goal)
+        )
     rows = [["Ratio of times (round trips at 2<sup>26</sup>)", "Measured", "Goal", "Met"]]
     for name, value, sign, goal in goals:
         met = value <= goal if sign == "≤" else value >= goal

@@ -1,4 +1,4 @@
-"""The three charts. Each has its own white ground, so it reads on light and dark pages alike."""
+"""The charts. Each has its own white ground, so it reads on light and dark pages alike."""
 
 from pathlib import Path
 
@@ -17,6 +17,14 @@ STYLE = {
     "figure.constrained_layout.h_pad": 0.15,
     "figure.constrained_layout.w_pad": 0.15,
 }
+PROGRAMS = (
+    ("kernel", "Add, {n:,} floats", "cub"),
+    ("sum", "Sum, {n:,} floats", "cub"),
+    ("transpose", "Transpose, {n} x {n}", "cublas"),
+    ("product", "Matrix product, {n} x {n}", "cublas"),
+)
+LIBRARIES = {"cub": "CUB", "cublas": "cuBLAS"}
+ADD_STEPS = ("02", "03", "09")  # The lessons that change the kernel.
 CPU_LINES = (("cpu-one", "one core", ":", "v"), ("cpu-all", "all cores", "-.", "^"))
 
 
@@ -94,6 +102,33 @@ def time_against_size(axes: Axes, results: Results) -> None:
     axes.set_title(f"Time against size\n{results.gpu}", loc="left")
 
 
+def climb(figure: Figure, results: Results) -> None:
+    """Each program's lessons, as shares of its library's speed."""
+    for axes, (scope, title, library) in zip(figure.subplots(2, 2).flat, PROGRAMS, strict=True):
+        n = results.sizes(scope)[-1]
+        times = results.at(scope, n)
+        names = [
+            name
+            for name in times
+            if name[0].isdigit() and (scope != "kernel" or name[:2] in ADD_STEPS)
+        ]
+        shares = [100 * times[library] / times[name] for name in names]
+        bars = axes.bar([name[:2] for name in names], shares, color=BLUE, width=0.65)
+        axes.bar_label(
+            bars,
+            [f"{share:.0f}%" for share in shares],
+            padding=2,
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5},
+        )
+        axes.axhline(100, color=ORANGE, linestyle="--", linewidth=1, zorder=0)
+        axes.set(ylim=(0, 118), yticks=[100], yticklabels=[LIBRARIES[library]], xlabel="lesson")
+        axes.set_title(title.format(n=n), loc="left", size=11)
+        axes.spines[["top", "right", "left"]].set_visible(False)
+    figure.suptitle(
+        f"Speed beside NVIDIA's library, measured on an {results.gpu}", x=0.02, ha="left"
+    )
+
+
 CHARTS = {
     "share-of-peak.svg": (share_of_peak, 5.2),
     "round-trip.svg": (round_trip, 4.2),
@@ -104,6 +139,8 @@ CHARTS = {
 def draw_all(results: Results, folder: Path) -> list[Path]:
     """Returns the files that it wrote. The same results always give the same bytes."""
     figures = {}
+    if not results.sizes():
+        raise CourseError("the CSV lacks rows of the scope `kernel`")
     with matplotlib.style.context(["default", STYLE]):
         for name, (draw, height) in CHARTS.items():
             figure = Figure(figsize=(8, height), layout="constrained")
@@ -114,6 +151,9 @@ def draw_all(results: Results, folder: Path) -> list[Path]:
             except KeyError as error:
                 raise CourseError(f"the CSV lacks rows that {name} needs: {error}") from error
             figures[folder / name] = figure
+        if all((scope, library) in results.times for scope, _, library in PROGRAMS):
+            figures[folder / "climb.svg"] = Figure(figsize=(8, 5.6), layout="constrained")
+            climb(figures[folder / "climb.svg"], results)
         folder.mkdir(parents=True, exist_ok=True)
         for path, figure in figures.items():
             figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -26,8 +26,8 @@ class Results:
     times: dict[tuple[str, str], Curve] = field(default_factory=dict)  # By scope and name.
     flushed: set[int] = field(default_factory=set)  # The sizes timed from a cold cache.
 
-    def sizes(self) -> list[int]:
-        return sorted({n for curve in self.times.values() for n in curve})
+    def sizes(self, scope: str = "kernel") -> list[int]:
+        return sorted({n for (kind, _), us in self.times.items() if kind == scope for n in us})
 
     def at(self, scope: str, n: int) -> dict[str, float]:
         """Everything in a scope that was timed at one size."""
@@ -63,7 +63,7 @@ def read_results(path: Path) -> Results:
             results.gpu, results.peak_gb_s = row["gpu"], peak
             results.cpu, results.cuda = row.get("cpu", ""), row.get("cuda", "")
             results.cpu_threads = int(row["cpu_threads"])
-            if row["flushed"] == "1":
+            if row["flushed"] == "1" and row["scope"] == "kernel":
                 results.flushed.add(int(n))
     except (ValueError, csv.Error) as error:
         raise CourseError(f"{path}:{rows.line_num}: {error}") from error

@@ -8,6 +8,9 @@ from course.catalog.lessons import Step, all_steps
 
 
 def step_before(step: Step) -> Step | None:
+    """None for the first step of each of the course's programs."""
+    if step == step.lesson.steps[0] and step.lesson.setting("begins"):
+        return None
     steps = all_steps()
     return [None, *steps][steps.index(step)]
 

@@ -133,7 +133,8 @@ def find_lesson(text: str, among: list[Lesson] | None = None) -> Lesson:
     """Takes 3, 03, grid-stride, 03-grid-stride or a path to the folder."""
     known = all_lessons() if among is None else among
     word = text.strip().rstrip("/").lower()
-    for lesson in known:
+    # A teacher's own exercise keeps its number, even if a later release has a lesson with it.
+    for lesson in sorted(known, key=lambda lesson: (lesson.folder / "lesson.ini").exists()):
         if word in (lesson.name.lower(), lesson.slug.lower(), f"lessons/{lesson.name}".lower()):
             return lesson
         if word.isdecimal() and len(word) < 9 and int(word) == lesson.number > 0:

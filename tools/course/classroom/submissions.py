@@ -80,6 +80,7 @@ class Sorter:
         for part in reversed(parts):
             if found := re.search(pattern, part, re.IGNORECASE):
                 named = [name for name in self.starters if Lesson(name).number == int(found[1])]
+                named = [name for name in named if name in self.graded] if named[1:] else named
                 return named[0] if len(named) == 1 else None
         return None
 

@@ -1,4 +1,4 @@
-"""./course chart: draws the benchmark's CSV as three SVG files."""
+"""./course chart: draws the benchmark's CSV as SVG files."""
 
 import argparse
 import importlib

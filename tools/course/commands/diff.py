@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def print_diff(old: Step | None, new: Step) -> None:
     if old is None:
-        say(f"{new.lesson.name} is the first lesson, so all of its source is new.")
+        say(f"{new.lesson.name} begins a program, so all of its source is new.")
     found = changes(texts_of(old), texts_of(new), context=3)
     for name, lines in found.items():
         for mark, file in (("---", old and old.folder / name), ("+++", new.folder / name)):

@@ -2,6 +2,7 @@
 
 from math import ceil, prod
 
+from course.drawing.blocks import block_panels, row_length
 from course.drawing.panel import Box, Panel, Style, plural
 from course.drawing.trace import Ranges, Run, Step, Touch
 
@@ -197,12 +198,27 @@ def kernel_panels(steps: list[Step]) -> list[Panel]:
             rank, key = (faulty, bool(touch.runs), touch.written), (launch.name, touch.name)
             if key not in best or rank >= best[key][0]:
                 best[key] = rank, launch, touch
-    if not best:
-        return [
-            Panel(heading(one), 0, 0, notes=["The kernel wrote nothing."]) for one in launches[:1]
-        ]
-    chosen = sorted(best.values(), key=lambda choice: not choice[0][0])[:MOST_PANELS]
+    inside = {launch.name: launch for launch in reversed(launches) if launch.views}
+    # A grid tells a matrix's story better, unless something is wrong with it.
+    grids = {
+        (name, view.name)
+        for name, one in inside.items()
+        for view in one.views
+        if row_length(one, view)
+    }
+    best = {key: choice for key, choice in best.items() if choice[0][0] or key not in grids}
+    ranked = sorted(best.values(), key=lambda choice: not choice[0][0])
+    firsts = {choice[1].name: choice for choice in reversed(ranked)}
+    chosen = [
+        one for at, one in enumerate(ranked) if at < MOST_PANELS or one is firsts[one[1].name]
+    ]
     panels = [draw_touch(launch, touch, missed.get(touch.base, [])) for _, launch, touch in chosen]
     if left_out := len(best) - len(panels):
         panels[-1].notes.append(f"Not drawn: {plural(left_out, 'more array')}.")
-    return panels
+    idle = []
+    for name, launch in {launch.name: launch for launch in launches}.items():
+        more = block_panels(inside[name]) if name in inside else []
+        panels += more
+        if not more and name not in firsts:
+            idle.append(Panel(heading(launch), 0, 0, notes=["The kernel wrote nothing."]))
+    return panels + idle

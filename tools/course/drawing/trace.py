@@ -44,6 +44,24 @@ class Touch:
     rewritten: Ranges
 
 
+class Visit(NamedTuple):
+    element: int
+    thread: int
+    round: int  # How many barriers came before.
+    write: int
+
+
+@dataclass
+class View:
+    """What a launch's first block did with one array."""
+
+    name: str
+    length: int
+    row: int  # 0 unless the array's type has rows.
+    shared: int
+    visits: list[Visit]
+
+
 @dataclass
 class Step:
     action: str
@@ -63,6 +81,8 @@ class Step:
     after_default: int
     awaited: dict[str, int]
     touches: list[Touch]
+    views: list[View]
+    numbers: list[int]  # The kernel's arguments, four bytes at a time.
 
     def before(self, later: "Step") -> bool:
         """Whether the program makes sure that this step ends before the other begins."""
@@ -84,8 +104,13 @@ def read_touch(fields: dict[str, Any]) -> Touch:
 def read_trace(text: str) -> tuple[list[Step], int]:
     """The steps in the order that they were issued, and how many more there were."""
     trace = json.loads(text)
-    steps = [
-        Step(**fields | {"touches": list(map(read_touch, fields["touches"]))})
-        for fields in trace["steps"]
-    ]
+    steps = []
+    for fields in trace["steps"]:
+        views = [
+            View(**one | {"visits": [Visit(*visit) for visit in one["visits"]]})
+            for one in fields["views"]
+        ]
+        steps.append(
+            Step(**fields | {"touches": list(map(read_touch, fields["touches"])), "views": views})
+        )
     return steps, trace["total"] - len(steps)

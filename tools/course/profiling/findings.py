@@ -97,7 +97,8 @@ def in_accesses(launch: Launch) -> Iterator[Finding]:
             if space == "global"
             else sum(spot.ideal for spot in launch.accesses("shared-store"))
         )
-        if fewest > 4 * once > 0:
+        matters = space == "global" or limit(launch, "l1") >= limit(launch, "arithmetic")
+        if matters and fewest > 4 * once > 0:
             most = max(loads, key=lambda spot: spot.ideal)
             text = f"the same values are loaded from {space} memory again and again. {cure}"
             yield Finding(
@@ -160,7 +161,7 @@ def in_kernels(profile: Profile) -> Finding | None:
     for group in profile.groups():
         launch = group[-1]
         longest = limit(launch, *launch.limits or ["any"])
-        if launch.accesses() and (not launch.card or longest > launch.us / 2):
+        if launch.accesses() and (not launch.card or (launch.us > 3.5 and longest > 1)):
             worth = [
                 one
                 for one in (*in_accesses(launch), *in_threads(launch))
@@ -175,7 +176,7 @@ def in_copies(profile: Profile) -> Finding | None:
         span for span in profile.spans if span.name in ("upload", "download") and not span.is_kernel
     ]
     copying = sum(span.end - span.begin for span in copies)
-    computing = sum(one.us for one in profile.launches)
+    computing = sum(one.us for group in profile.groups() for one in group)
     if copying <= max(2 * computing, 100):
         return None
     text = f"The copies take {copying:,.0f} us in all, and the kernels {computing:,.0f}. "

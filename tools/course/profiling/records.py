@@ -88,9 +88,9 @@ class Profile:
     failed: bool = False
 
     def groups(self) -> list[list[Launch]]:
-        """Launches of one kernel in one shape, the costliest first."""
+        """Launches of one kernel in one shape, the costliest first. A mere delay is left out."""
         found: dict[object, list[Launch]] = {}
-        for one in self.launches:
+        for one in [one for one in self.launches if one.accesses()] or self.launches:
             places = tuple(spot.place for spot in one.spots)
             found.setdefault((one.kernel, one.blocks, one.threads, places), []).append(one)
         return sorted(found.values(), key=lambda group: -sum(one.us for one in group))

@@ -78,11 +78,8 @@ def kernel_lines(group: list[Launch]) -> list[str]:
 
 
 def summary(profile: Profile, columns: int) -> str:
-    found = [str(one) for one in (in_kernels(profile), in_copies(profile)) if one]
-    lines = [
-        textwrap.fill(text, columns, break_long_words=False, break_on_hyphens=False)
-        for text in found or ["Nothing stands out: no line wastes much of a kernel's time."]
-    ]
+    found = in_kernels(profile) or in_copies(profile) or "Nothing stands out: no line wastes much."
+    lines = [textwrap.fill(str(found), columns, break_long_words=False, break_on_hyphens=False)]
     groups = profile.groups()
     lines += ["\n".join(kernel_lines(group)) for group in groups[:MOST_KERNELS]]
     if left := len(groups[MOST_KERNELS:]):

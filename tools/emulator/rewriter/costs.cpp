@@ -36,12 +36,27 @@ int call_cost(std::string_view name, bool doubles) {
     return 0;
 }
 
+bool is_constant(const Editor& code, size_t i, const Scope& scope) {
+    return code.token(i).kind == Token::Literal || scope.constants.contains(code[i]);
+}
+
+// Whether a `for` names nothing but its own variable and constants. nvcc unrolls it if it is short.
+bool has_fixed_passes(const Editor& code, size_t keyword, const Scope& scope) {
+    const size_t close = code.partner(keyword + 1), own = find(code, keyword + 2, close, {"="}) - 1;
+    for (size_t i = own; i < close; ++i) {
+        if (code.is_identifier(i) && code[i] != code[own] && !is_constant(code, i, scope))
+            return false;
+    }
+    return code[keyword] == "for" && own < close;
+}
+
 struct Cost {
     int all = 0, chained = 0;  // The second are those that each wait for the one before.
 };
 
 // Indices are mostly stepped for free, and a product that is added to something is one instruction.
-Cost expression_cost(const Editor& code, size_t begin, size_t end, bool doubles) {
+Cost expression_cost(const Editor& code, size_t begin, size_t end, bool doubles,
+                     const Scope& scope) {
     int products = 0, sums = 0, others = 0;
     bool to_element = false;
     for (size_t i = begin, index_end = 0; i < end; ++i) {
@@ -51,7 +66,7 @@ Cost expression_cost(const Editor& code, size_t begin, size_t end, bool doubles)
                              !code.is_any(i - 1, {"return", "float", "double", "int", "auto"}));
         if (code[i + 1] == "(") others += call_cost(code[i], doubles);
         if (code.is_any(i, {"/", "%"}))
-            others += i + 1 < end && code.token(i + 1).kind == Token::Literal ? 2 : division;
+            others += i + 1 < end && is_constant(code, i + 1, scope) ? 1 : division;
         if (i < index_end || !binary) continue;
         to_element |= code[i - 1] == "]" && (code[i] == "=" || code[i + 1] == "=");
         products += int{code[i] == "*"};
@@ -62,9 +77,12 @@ Cost expression_cost(const Editor& code, size_t begin, size_t end, bool doubles)
     return {all, to_element ? 0 : all};
 }
 
+constexpr const char* branch = ", false, false";
+
 class Marker {
 public:
-    Marker(Editor& code, size_t begin, size_t end) : code_(code) {
+    Marker(Editor& code, size_t begin, size_t end, const Scope& scope)
+        : code_(code), scope_(scope) {
         for (size_t i = begin; i < end; ++i) {
             doubles_ |= code[i] == "double";
             if (code.is_any(i, {"float2", "int2", "uint2"})) vector_ = std::max(vector_, 8);
@@ -73,10 +91,10 @@ public:
     }
 
     // Marks the statements that [begin, end) controls, and returns the mark for the rest of it.
-    std::string mark(size_t begin, size_t end, bool is_pass, Cost cost = {}) {
+    std::string mark(size_t begin, size_t end, const char* kind, Cost cost = {}) {
         size_t from = begin;
         const auto count_until = [&](size_t stop) {
-            const Cost more = expression_cost(code_, from, stop, doubles_);
+            const Cost more = expression_cost(code_, from, stop, doubles_, scope_);
             cost = {cost.all + more.all, cost.chained + more.chained};
         };
         for (size_t i = begin; i < end; ++i) {
@@ -90,7 +108,7 @@ public:
         }
         return " ::cuda_emulator::mark({" + std::to_string(cost.all) + ", " +
                std::to_string(cost.chained) + ", " + std::to_string(vector_) +
-               (doubles_ ? ", true" : ", false") + (is_pass ? ", true});" : ", false});");
+               (doubles_ ? ", true" : ", false") + kind + "});";
     }
 
 private:
@@ -100,23 +118,46 @@ private:
         if (is_loop && end == none) return;
         if (is_loop) code_.prepend(keyword, "{ const ::cuda_emulator::Loop __loop; ");
         const Cost test = code_[keyword] == "while"
-                              ? expression_cost(code_, keyword + 2, inner, doubles_)
+                              ? expression_cost(code_, keyword + 2, inner, doubles_, scope_)
                               : Cost{};
-        code_.append(inner - 1, " {" + mark(inner, last + 1, is_loop, test));
+        code_.append(inner - 1,
+                     " {" + mark(inner, last + 1,
+                                 !is_loop                                   ? branch
+                                 : has_fixed_passes(code_, keyword, scope_) ? ", true, true"
+                                                                            : ", true, false",
+                                 test));
         code_.append(last, "}");
         if (is_loop) code_.append(end, "}");
     }
 
     Editor& code_;
+    const Scope& scope_;
     bool doubles_ = false;
     int vector_ = 0;
 };
 
 }  // namespace
 
-void mark_costs(Editor& code, size_t keyword, size_t body) {
-    const size_t end = code.partner(body);
-    code.append(body, Marker(code, keyword, end).mark(body + 1, end, false));
+void note_constants(const Editor& code, size_t i, Scope& scope) {
+    if (!code.is_any(i, {"constexpr", "const", "template"}) || code[i - 1] == "if") return;
+    const size_t end = code[i] == "template" ? code.angle_partner(i + 1)
+                                             : find(code, i, none, {";", ")", "{", "}"});
+    for (size_t at = i; at < end && end != none && at < i + 64; ++at) {
+        const bool is_parameter = code[i] == "template" && code.is_any(at + 1, {",", ">"});
+        const bool is_set = code[at + 1] == "=" &&
+                            (code[i] == "constexpr" ||
+                             (code.is_any(at + 3, {";", ","}) && !code.is_identifier(at + 2)));
+        if (code.is_identifier(at) && (is_parameter || is_set)) scope.constants.insert(code[at]);
+    }
+}
+
+// A function of one line that gives an index, a test or an element is folded into its caller.
+void mark_costs(Editor& code, size_t keyword, size_t body, const Scope& scope) {
+    const size_t end = code.partner(body), open = parameter_list(code, keyword);
+    const bool gives_index = code.is_any(open - 2, {"int", "unsigned", "size_t", "bool", "&"});
+    if (gives_index && code[body + 1] == "return" && statement_end(code, body + 1) == end - 1)
+        return;
+    code.append(body, Marker(code, keyword, end, scope).mark(body + 1, end, branch));
 }
 
 }  // namespace rewriter

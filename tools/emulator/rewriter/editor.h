@@ -4,6 +4,7 @@
 
 #include <initializer_list>
 #include <map>
+#include <set>
 #include <string>
 
 #include "rewriter.h"
@@ -80,6 +81,7 @@ struct Variable {
 struct Scope {
     size_t device_code_end = 0;
     std::vector<Variable> variables;
+    std::set<std::string_view> constants;  // Names whose values the compiler knows.
 };
 
 // The passes. Each looks at token i and edits what starts there, if it is of its kind.
@@ -89,7 +91,8 @@ void name_shared_access(Editor& code, size_t i, const Scope& scope);
 void refuse_unsupported(Editor& code, size_t i, bool in_device_code);
 
 void rewrite_kernel(Editor& code, size_t keyword, size_t body);
-void mark_costs(Editor& code, size_t keyword, size_t body);
+void mark_costs(Editor& code, size_t keyword, size_t body, const Scope& scope);
+void note_constants(const Editor& code, size_t i, Scope& scope);
 void rewrite_variables(Editor& code, size_t keyword, bool local, Scope& scope);
 
 // Reading declarations. `step` and `find` pass over attributes, template arguments and groups.

@@ -33,6 +33,13 @@ Parameters read_parameters(const Editor& code, size_t open) {
         } else if (name > begin && !code.is_any(stop, {"(", "."}) &&
                    !code.is_any(name - 1, {"<", "::", "."})) {
             found.bytes += " + sizeof(" + word + ")";
+            const bool has_own_type =
+                code.is_identifier(name - 1) &&
+                !code.is_any(name - 1, {"const", "volatile", "struct", "class", "enum", "typename",
+                                        "unsigned", "signed", "long", "short"});
+            if (has_own_type &&
+                (name == begin + 1 || (name == begin + 2 && code[begin] == "const")))
+                found.pointers += ", ::cuda_emulator::holder(\"" + word + "\", " + word + ")";
         }
     }
     return found;
@@ -46,8 +53,9 @@ bool is_guard(const Editor& code, size_t i) {
     // A loop that counts from a number is the same for every thread.
     const size_t start = find(code, i + 2, close, {"="}) + 1;
     if (code[i] == "for" && !code.is_identifier(start) && code[start + 1] == ";") return false;
-    for (size_t at = i; at < close; ++at) {
-        if (code.is_any(at, {"<", ">"})) return true;
+    for (size_t at = i + 2; at < close; ++at) {
+        if (code.is_any(at, {"<", ">"}) || (code.is_identifier(at) && code[at + 1] == "("))
+            return true;
     }
     return close == i + 3 || (close == i + 4 && code[i + 2] == "!");  // `if (inside)`.
 }

@@ -15,11 +15,12 @@ Result rewrite(std::string_view source) {
             i >= scope.device_code_end && code.is_any(i, {"__global__", "__device__"});
         const size_t body = begins ? function_body(code, i) : none;
         if (body != none) scope.device_code_end = code.partner(body);
+        note_constants(code, i, scope);
         refuse_unsupported(code, i, i < scope.device_code_end);
         rewrite_launch(code, i);
         rewrite_declaration(code, i, scope);
         name_shared_access(code, i, scope);
-        if (body != none) mark_costs(code, i, body);
+        if (body != none) mark_costs(code, i, body, scope);
     }
     return code.finish();
 }

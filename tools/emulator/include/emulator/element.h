@@ -22,6 +22,7 @@ struct Element {
     size_t size = 0;                  // 0 when unknown.
     size_t alignment = 1;
     bool is_floating = false;
+    size_t row = 0;  // The last extent of an array of arrays.
 };
 
 template <class T>
@@ -33,7 +34,8 @@ template <class T>
 constexpr Element element_of() {
     using Item = std::remove_cv_t<std::remove_all_extents_t<T>>;
     if constexpr (std::is_object_v<Item> && requires { sizeof(Item); }) {
-        return {signature_of<Item>(), sizeof(Item), alignof(Item), std::is_floating_point_v<Item>};
+        return {signature_of<Item>(), sizeof(Item), alignof(Item), std::is_floating_point_v<Item>,
+                std::rank_v<T> < 2 ? 0 : std::extent_v<T, std::rank_v<T> - 1>};
     } else {
         return {};
     }

@@ -60,6 +60,23 @@ struct Touch {
     bool runs_complete = true;
 };
 
+// The first thread to read, or to write, an element between two barriers.
+struct Visit {
+    std::size_t element, thread, round;
+    bool write;
+};
+// What a launch's first block did with one array. It is kept only for a trace file.
+struct View {
+    std::string name;
+    std::size_t length, row;  // `row` is 0 unless the array's type has rows.
+    bool shared;
+    std::vector<Visit> visits = {};
+};
+struct BlockViews {
+    std::vector<View> views = {};
+    std::vector<unsigned> numbers = {};  // The kernel's arguments, four bytes at a time.
+};
+
 // A step's place in the program's order. The numbers count all that has happened so far.
 struct Moment {
     using ByStream = std::map<int, std::uint64_t>;
@@ -98,6 +115,7 @@ struct Step {
     int host_thread = 0;              // Counted from 0, in the order of their first steps.
     std::vector<Touch> touches = {};  // Launch, once it has run.
     Counts counts = {};  // Likewise. Of a large launch they are from a sample of blocks.
+    BlockViews first_block = {};
 };
 
 // Records steps, in the order in which the host issued them, until stop_trace. That call also

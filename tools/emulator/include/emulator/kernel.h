@@ -60,6 +60,15 @@ CUDA_EMULATOR_UNCHECKED Parameter parameter(const char* name, T* pointer, bool r
 }
 inline Parameter parameter(const char*, ...) { return {}; }
 
+// A struct, such as a matrix, names the array that its first member points to.
+template <class T>
+CUDA_EMULATOR_UNCHECKED Parameter holder(const char* name, const T& value) {
+    Parameter found{name};
+    if constexpr (std::is_class_v<T> && alignof(T) == alignof(void*))
+        __builtin_memcpy(&found.pointer, __builtin_addressof(value), sizeof(void*));
+    return found;
+}
+
 // What is known of a kernel before it runs.
 struct Facts {
     size_t static_shared_bytes = 0;  // Those that its own body declares.

@@ -11,7 +11,7 @@ struct Mark {
     unsigned short instructions,
         chained;                 // The second are those that each wait for the one before.
     unsigned char vector_bytes;  // Of the widest vector type that the function names.
-    bool doubles, is_pass;
+    bool doubles, is_pass, is_unrolled;
 };
 void reached(Mark mark);
 void crossed_loop(bool inwards);

@@ -41,6 +41,7 @@ struct Work {
     // An observer fills these in. Times are in the host's microseconds.
     mutable double issued_at = 0, began_at = 0, ended_at = 0, duration = 0, occupancy = 0;
     mutable Counts counts = {};
+    mutable BlockViews first_block = {};
 
     bool has_ended() const { return step.when.ended != Moment::never; }
 };

@@ -168,7 +168,7 @@ double predict_transfer(const Step& step) {
         : step.from_space == Space::Pageable
             ? std::min(bytes, 1e6) / c.upload_gbs
             : bytes / (on_host(step.to_space) ? c.download_gbs : c.upload_gbs);
-    return c.copy_us + ns / 1000;
+    return (ns == device_ns ? c.kernel_us : c.copy_us) + ns / 1000;
 }
 
 }  // namespace cuda_emulator

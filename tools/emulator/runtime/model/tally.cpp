@@ -96,11 +96,11 @@ void Tally::add_atomic(const Issued& issued, double weight) {
         shared_float_atomics += weight * (1 + targets.count - targets.distinct());
 }
 
-void Tally::land(Path& path) {
-    add(path, round_.far ? Path{0, 1} : Path{round_.near_ns, 0});
-    round_.loads.clear();
-    round_.near_ns = 0;
-    round_.far = false;
+void Tally::land(Round& round, Path& path) {
+    add(path, round.far ? Path{0, 1} : Path{round.near_ns, 0});
+    round.loads.clear();
+    round.near_ns = 0;
+    round.far = false;
 }
 
 void Tally::add_access(const Issued& issued, double weight, unsigned alive, Path& path) {
@@ -123,24 +123,34 @@ void Tally::add_access(const Issued& issued, double weight, unsigned alive, Path
     }
     const bool far = !request.is_shared() && add_global(issued, weight);
     if (request.is_shared()) l1_cycles += weight * traffic.transactions;
-    if (request.kind == Request::Atomic) add_atomic(issued, weight);
+    if (request.kind == Request::Atomic) {
+        add_atomic(issued, weight);
+        land(rounds_[0], path);
+    }
+    Round& round = rounds_[int{request.is_shared()}];
     if (request.kind != Request::Load) {
+        // What was fetched ahead has had the time since then to arrive.
+        if (request.is_shared() && rounds_[0].far && !rounds_[1].loads.empty()) {
+            path.ns -= std::min(path.ns - rounds_[0].began_ns, constants().l2_latency_ns);
+            land(rounds_[0], path);
+        }
         const auto blocks_it = [&](const Request* load) {
             return optimiser_.may_alias(request, *load);
         };
-        if (request.kind == Request::Atomic || std::ranges::any_of(round_.loads, blocks_it))
-            land(path);
+        if (request.kind == Request::Atomic || std::ranges::any_of(round.loads, blocks_it))
+            land(round, path);
         return;
     }
     if (!request.is_shared() && issued.bytes == 16) wide_bytes += weight * 16 * traffic.lanes;
     if (request.dependent || request.is_volatile ||
-        std::ranges::count(round_.loads, request.code, &Request::code) >= unrolled)
-        land(path);
-    round_.loads.push_back(&request);
-    round_.far |= far;
-    round_.near_ns = std::max(round_.near_ns, request.is_shared()
-                                                  ? shared_latency_cycles * constants().cycle_ns()
-                                                  : constants().l1_latency_ns);
+        std::ranges::count(round.loads, request.code, &Request::code) >= unrolled)
+        land(round, path);
+    round.loads.push_back(&request);
+    round.began_ns = path.ns;
+    round.far |= far;
+    round.near_ns =
+        std::max(round.near_ns, request.is_shared() ? shared_latency_cycles * constants().cycle_ns()
+                                                    : constants().l1_latency_ns);
 }
 
 void Tally::add_warp(const WarpLog& log, unsigned warp, unsigned alive) {
@@ -154,7 +164,9 @@ void Tally::add_warp(const WarpLog& log, unsigned warp, unsigned alive) {
             path.ns += request.bytes * c.cycle_ns();
         } else if (request.kind == Request::Work) {
             const Mark mark = request.mark;
-            const double own = mark.instructions + (mark.is_pass ? for_a_pass : for_a_branch);
+            const double own = mark.instructions + (mark.is_unrolled ? 0
+                                                    : mark.is_pass   ? for_a_pass
+                                                                     : for_a_branch);
             (mark.doubles ? double_instructions : instructions) += weight * own;
             path.ns +=
                 mark.chained * c.chain_ns + (mark.instructions - mark.chained) * c.cycle_ns();
@@ -165,7 +177,7 @@ void Tally::add_warp(const WarpLog& log, unsigned warp, unsigned alive) {
             add_access(issued, weight, alive, path);
         }
     }
-    land(path);
+    for (Round& round : rounds_) land(round, path);
     add(warps_[warp], path, weight);
 }
 

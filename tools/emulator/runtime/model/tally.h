@@ -73,6 +73,7 @@ private:
         std::vector<const Request*> loads;
         double near_ns = 0;
         bool far = false;
+        double began_ns = 0;  // On the warp's path.
     };
 
     Spot& spot_of(const Request& request);
@@ -80,10 +81,10 @@ private:
     bool add_global(const Issued& issued, double weight);
     void add_atomic(const Issued& issued, double weight);
     void add_access(const Issued& issued, double weight, unsigned alive, Path& path);
-    void land(Path& path);
+    static void land(Round& round, Path& path);
 
     Optimiser optimiser_;
-    Round round_;
+    Round rounds_[2];  // Of global loads, and of shared ones.
     Path warps_[32], block_;
     std::unordered_map<std::uintptr_t, std::uint8_t>
         seen_;  // By 64 bytes: the block's reads and writes.

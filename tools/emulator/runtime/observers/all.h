@@ -6,6 +6,7 @@
 #include "observers/barriers.h"
 #include "observers/bounds.h"
 #include "observers/counter.h"
+#include "observers/first_block.h"
 #include "observers/initialised.h"
 #include "observers/leaks.h"
 #include "observers/order.h"
@@ -42,8 +43,8 @@ struct Together : Each... {
 };
 
 EMULATOR_STATE
-Together<Trial, Shuffles, Counter, Schedule, Trace, Watchdog, Bounds, Pointers, Alignment,
-         Arithmetic, Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks>
+Together<Trial, Shuffles, Counter, Schedule, FirstBlock, Trace, Watchdog, Bounds, Pointers,
+         Alignment, Arithmetic, Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks>
     all_observers;
 
 std::span<Observer* const> observers() { return all_observers.list; }

@@ -141,6 +141,10 @@ private:
                    "an atomic, such as atomicAdd";
         if (region.space == Space::Shared || region.size <= race.access.bytes)
             return "give each thread its own element, or let one thread write";
+        if (race.updates && !race.same_value && launch.threads() > 1)
+            return "updates get lost: a total or count that threads share needs atomicAdd; if each "
+                   "element should have one thread, check the index @blocks and a loop's step "
+                   "@stride";
         return std::string(race.same_value
                                ? "the result is the same, but the work is done more than once; "
                                : "") +
@@ -152,8 +156,7 @@ private:
                     : "give each element one writer; check that the index starts at blockIdx.x * "
                       "blockDim.x + "
                       "threadIdx.x @blocks, and that a loop steps by gridDim.x * blockDim.x "
-                      "@stride") +
-               (race.updates ? "; a total or count that threads share needs atomicAdd" : "");
+                      "@stride");
     }
 
     static std::string advice(const Race& race, const Launch& launch, const std::string& barrier) {

@@ -12,7 +12,8 @@ namespace {
 EMULATOR_STATE Engine multiprocessors, copy_engines[2];
 double processor_time_at_start = 0, busy_until = 0;
 constinit thread_local double last_call_ended = 0;  // Or 0 if the host has acted since.
-constexpr double glue_us = 5;
+constinit thread_local bool last_was_event = false;
+constexpr double glue_us = 60;
 
 [[gnu::constructor(102)]] void choose_card() {
     const InMode runtime(Mode::Runtime);
@@ -104,13 +105,16 @@ void Schedule::host_acted(const Step& step) {
 
 void Schedule::queued(const WorkPointer& work) {
     static bool has_kernels = false;
-    // The few steps from one call to the next are in the card's constants already.
+    // The few steps from one call to the next are in the card's constants already. Two events with
+    // nothing between them, though, are timing the host.
+    const bool is_event = work->step.action == Action::Record;
+    const bool times_host = std::exchange(last_was_event, is_event) && is_event;
     const double gap = host_microseconds() - last_call_ended;
-    if (clock_pauses && gap < glue_us) *clock_shift -= std::max(gap, 0.0);
+    if (clock_pauses && !times_host && gap < glue_us) *clock_shift -= std::max(gap, 0.0);
     work->issued_at = host_microseconds();
     if (!clock_pauses) return;
     const Card& c = *card();
-    if (work->step.action == Action::Record) {
+    if (is_event) {
         program_keeps_time = true;
         *clock_shift += c.event_us;
     } else if (work->launch != nullptr) {

@@ -48,6 +48,7 @@ public:
         Step& step = steps[std::exchange(running_step_, none)];
         step.when.ended = work.step.when.ended;
         step.counts = work.counts;
+        step.first_block = std::move(work.first_block);
         for (size_t i = 0; i < tallies_.size(); ++i) {
             step.touches[i].unwritten = ranges_written(tallies_[i].writes, 0);
             step.touches[i].rewritten = ranges_written(tallies_[i].writes, 2);

@@ -38,6 +38,15 @@ std::string touch_json(const Touch& touch) {
            "]}";
 }
 
+std::string view_json(const View& view) {
+    const auto visit = [](const Visit& one) {
+        return text("[%zu,%zu,%zu,%d]", one.element, one.thread, one.round, int{one.write});
+    };
+    return text(R"({"name":"%s","length":%zu,"row":%zu,"shared":%d,"visits":[)", view.name.c_str(),
+                view.length, view.row, int{view.shared}) +
+           joined(view.visits, visit) + "]}";
+}
+
 std::string step_json(const Step& step) {
     const Moment& when = step.when;
     const auto pair = [](const auto& one) { return text(R"("%d":%lu)", one.first, one.second); };
@@ -51,7 +60,10 @@ std::string step_json(const Step& step) {
            text(R"("stream":%d,"issued":%lu,"ended":%lu,"blocking":%d,"after_default":%lu,)",
                 when.stream, when.issued, when.ended, int{when.blocking}, when.after_default) +
            R"("awaited":{)" + (when.awaited != nullptr ? joined(*when.awaited, pair) : "") +
-           R"(},"touches":[)" + joined(step.touches, touch_json) + "]}\n";
+           R"(},"views":[)" + joined(step.first_block.views, view_json) + R"(],"numbers":[)" +
+           joined(step.first_block.numbers,
+                  [](unsigned number) { return std::to_string(number); }) +
+           R"(],"touches":[)" + joined(step.touches, touch_json) + "]}\n";
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ public:
     Trial() { own_ = this; }
 
     // `code` is about to read `bytes` undefined bytes at `value`, and may do so again in this
-    // block. A case with the `circumstances` of a harmless one counts as harmless.
+    // block. A case with the `circumstances` and arguments of a harmless one counts as harmless.
     static bool matters(const void* code, std::uint64_t circumstances, void* value, size_t bytes) {
         return own_->judge(code, circumstances, value, bytes);
     }
@@ -38,6 +38,8 @@ private:
     static constexpr unsigned char fillers[] = {0, 0x7b, 0xfb, 0xff};
 
     bool judge(const void* code, std::uint64_t circumstances, void* value, size_t bytes) {
+        const std::vector<char>& arguments = running_launch().arguments;
+        circumstances += std::hash<std::string_view>()({arguments.data(), arguments.size()});
         if (digest_ == nullptr && !guilty_.contains(code) && trials_ < most_trials &&
             seen_.insert({code, circumstances}).second && covered_.insert(code).second &&
             results_differ(code))

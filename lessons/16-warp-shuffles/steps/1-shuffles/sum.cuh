@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+
+#include "common/check.cuh"
+
+constexpr unsigned block_size = 512;
+
+// The first lane of the warp gets the sum of all 32 lanes' values.
+__device__ inline float warp_sum(float own) {
+    for (int half = 16; half > 0; half /= 2) own += __shfl_down_sync(0xffffffff, own, half);
+    return own;
+}
+
+// Adds all n elements of x to *total.
+__global__ void sum(const float* x, float* total, size_t n) {
+    const size_t first = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    const size_t stride = size_t{gridDim.x} * blockDim.x;
+    float own = 0;  // A local variable lives in a register, which no other thread can touch.
+    for (size_t i = first; i < n; i += stride) own += x[i];
+
+    __shared__ float part[block_size / 32];  // One place for each warp.
+    const unsigned t = threadIdx.x;
+    own = warp_sum(own);
+    if (t % 32 == 0) part[t / 32] = own;
+    __syncthreads();  // No thread goes on until all of the block are here.
+    if (t >= 32) return;
+    own = warp_sum(t < block_size / 32 ? part[t] : 0);
+    if (t == 0) atomicAdd(total, own);
+}
+
+// Enough blocks to fill a large GPU, and no more than n can use.
+inline size_t block_count(size_t n) { return std::min<size_t>(n / block_size + 1, 512); }
+
+// Sets *total to the sum of x. Both are in the GPU's memory.
+inline void launch_sum(const float* x, float* total, size_t n) {
+    CUDA_CHECK(cudaMemsetAsync(total, 0, sizeof(float)));
+    sum<<<block_count(n), block_size>>>(x, total, n);
+    CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,30 @@
+#include "tools/checker/checker.h"
+using namespace checker;
+
+void launch_routes(const float* a, const float* b, float* c, int rows, int inner, int columns);
+
+static Trace run(size_t rows, size_t inner, size_t columns) {
+    const Array a = input("a", Memory::Device, {rows, inner});
+    const Array b = input("b", Memory::Device, {inner, columns});
+    const Array c = output("c", Memory::Device, {rows, columns});
+    mention("rows = %zu, inner = %zu, columns = %zu", rows, inner, columns);
+    const Trace trace = call(
+        [&] { launch_routes(a.data(), b.data(), c.data(), int(rows), int(inner), int(columns)); });
+    expect_result(trace, c, [&](size_t row, size_t column) {
+        double best = INFINITY;
+        for (size_t k = 0; k < inner; k++) best = std::fmin(best, a(row, k) + b(k, column));
+        return best;
+    });
+    return trace;
+}
+
+CHECK("is right when the sides are multiples of 64", 64) { run(n, n, 2 * n); }
+CHECK("is right at ragged edges", 1, 2, 17, 67) {
+    run(n, n + 2, n + 5);
+    run(n + 3, n, 1);
+}
+TRACE_CHECK("uses each load for several results", 128) {
+    expect_few_loads(
+        run(n, 32, n), n * n * 24, true,
+        "Load a few values of `a` and of `b` into variables, and use every pair of them.");
+}

@@ -1,0 +1,27 @@
+// A prefix sum: sums[i] is x[0] + x[1] + ... + x[i]. n is at most 1,024, and one block does it.
+//
+// Use shuffles inside each warp. Shared memory is only for passing each warp's total on.
+
+#include "common/check.cuh"
+
+__global__ void prefix_sum(const int* x, int* sums, unsigned n) {
+    const unsigned t = threadIdx.x;
+    int own = t < n ? x[t] : 0;
+    // YOUR CODE: add to `own` the values of all the threads before this one, and store it.
+    for (unsigned step = 1; step < 32; step *= 2) {
+        const int earlier = __shfl_up_sync(0xffffffff, own, step);
+        if (t % 32 >= step) own += earlier;
+    }
+    __shared__ int totals[32];
+    if (t % 32 == 31) totals[t / 32] = own;
+    __syncthreads();
+    for (unsigned warp = 0; warp < t / 32; warp++) own += totals[warp];
+    if (t < n) sums[t] = own;
+    // END OF YOUR CODE
+}
+
+// Both arrays are in the GPU's memory.
+void launch_prefix_sum(const int* x, int* sums, unsigned n) {
+    prefix_sum<<<1, 1024>>>(x, sums, n);
+    CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,40 @@
+// The cheapest route with one stop. a[i][k] is the cost of going from i to k, and b[k][j] from k
+// on to j. c[i][j] is the least of a[i][k] + b[k][j] over all k. Costs may be negative.
+//
+// Give each thread several results, so that threads make at most 0.75 loads for each addition, from
+// global and shared memory together. With one result each, they make 2.
+
+#include <cmath>
+//
+// Each matrix lies one row after another: c[i][j] means c[i * columns + j].
+
+#include "common/check.cuh"
+
+constexpr int threads = 16, each = 4, side = threads * each;
+
+__global__ void routes(const float* a, const float* b, float* c, int rows, int inner, int columns) {
+    const int left = blockIdx.x * side + threadIdx.x, top = blockIdx.y * side + threadIdx.y;
+    // YOUR CODE: work out c[top + threads * i][left + threads * j] for all i and j below `each`.
+    float best[each * each];
+    for (float& one : best) one = INFINITY;
+    for (int k = 0; k < inner; k++) {
+        float p[each], q[each];
+        for (int i = 0; i < each; i++) {
+            p[i] = a[min(top + threads * i, rows - 1) * inner + k];
+            q[i] = b[k * columns + min(left + threads * i, columns - 1)];
+        }
+        for (int i = 0; i < each * each; i++) best[i] = fminf(best[i], p[i / each] + q[i % each]);
+    }
+    for (int i = 0; i < each * each; i++) {
+        const int row = top + threads * (i / each), column = left + threads * (i % each);
+        if (row < rows && column < columns) c[row * columns + column] = best[i];
+    }
+    // END OF YOUR CODE
+}
+
+// All three arrays are in the GPU's memory.
+void launch_routes(const float* a, const float* b, float* c, int rows, int inner, int columns) {
+    const dim3 blocks((columns + side - 1) / side, (rows + side - 1) / side);
+    routes<<<blocks, dim3(threads, threads)>>>(a, b, c, rows, inner, columns);
+    CUDA_CHECK(cudaGetLastError());
+}

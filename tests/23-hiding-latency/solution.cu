@@ -1,0 +1,36 @@
+// A softmax of each row: out[row][k] is exp(in[row][k] - m) / s. There m is the row's largest
+// element, which keeps exp from overflowing, and s is the sum of exp(in[row][k] - m) over the row.
+//
+// The plain way reads the matrix three times: for m, for s, and for the results. Your budget is two
+// reads and one write, all coalesced. Rows can be too long for shared memory.
+
+#include <cmath>
+//
+// Each matrix lies one row after another: in[row][k] means in[row * columns + k].
+
+#include "common/check.cuh"
+
+// Each row has a warp.
+__global__ void softmax(const float* in, float* out, int columns) {
+    in += size_t{blockIdx.x} * columns;
+    out += size_t{blockIdx.x} * columns;
+    // YOUR CODE: find m and s in one pass, and write the results in a second.
+    float most = -INFINITY, sum = 0;
+    for (int k = threadIdx.x; k < columns; k += 32) {
+        const float x = in[k], higher = fmaxf(most, x);
+        sum = sum * expf(most - higher) + expf(x - higher);
+        most = higher;
+    }
+    float m = most;
+    for (int step = 16; step > 0; step /= 2) m = fmaxf(m, __shfl_xor_sync(0xffffffff, m, step));
+    float s = sum * expf(most - m);
+    for (int step = 16; step > 0; step /= 2) s += __shfl_xor_sync(0xffffffff, s, step);
+    for (int k = threadIdx.x; k < columns; k += 32) out[k] = expf(in[k] - m) / s;
+    // END OF YOUR CODE
+}
+
+// Both arrays are in the GPU's memory.
+void launch_softmax(const float* in, float* out, int rows, int columns) {
+    softmax<<<rows, 32>>>(in, out, columns);
+    CUDA_CHECK(cudaGetLastError());
+}
