@@ -98,9 +98,9 @@ load = executable(
   dependencies: emulator_dep,
   build_by_default: false,
 )
-loads = ['add 20000000', 'sum 8000000', 'product 512']
+loads = ['add 20000000', 'sum 8000000', 'product 512', 'allocations 100000', 'allocations 1000000']
 foreach n : ['3000', '30000']
-  loads += ['chunks ' + n, 'streams ' + n, 'allocations ' + n + '0']
+  loads += ['chunks ' + n, 'streams ' + n]
 endforeach
 foreach work : loads
   benchmark('emulator ' + work, load, args: work.split(), suite: 'emulator')

@@ -26,6 +26,8 @@ def fault(harness, file):
     verdict = check_file(harness, file.read_bytes())
     if file != harness.lesson.starter:
         return verdict.failures
+    if "YOUR CODE" not in file.read_text("utf-8"):  # It is right but slow, which a GPU cannot tell.
+        return verdict.failures
     return [result for result in verdict.results if result.passed or result.size == 0]
 
 

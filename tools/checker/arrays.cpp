@@ -62,7 +62,7 @@ Storage::Storage(const char* name, Memory memory, Shape shape, size_t element_by
     if (memory == Memory::Pinned) require(cudaMallocHost(&base, all.size()));
     if (memory == Memory::Device) require(cudaMalloc(&base, all.size()));
     transfer(base, all.data(), all.size(), memory);
-    start = static_cast<char*>(base) + before;
+    start = base != nullptr ? static_cast<char*>(base) + before : nullptr;
     // On a GPU, the end of an upload may still be on its way when cudaMemcpy returns.
     if (memory == Memory::Device) require(cudaDeviceSynchronize());
 }

@@ -84,7 +84,7 @@ def profile(_page: Path, label: str, part: str = "") -> str:
     """The findings and kernels of `./course profile`, or the `request` that it draws."""
     step = find_steps(label)[-1]
     (program,) = build_steps([step], "emulator")
-    taken = take_profile([program, "--n", step.lesson.size_for("profile")])
+    taken = take_profile([program, "--n", step.lesson.size_for("profile")], ROOT)
     shown = f"...\n{as_text(panels(taken)[:1], 110)}" if part else summary(taken, 96)
     return fenced("console", f"$ ./course profile {label}\n{shown.replace(f'{ROOT}/', '')}\n...")
 

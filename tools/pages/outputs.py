@@ -31,6 +31,7 @@ def record(words: str) -> str:
     say(f"{start} {words}")
     command = [] if words.endswith(".py") else ["course", "run"]
     _, text = capture([sys.executable, *command, *words.split()], cwd=ROOT)
+    text = re.sub(r"(?m)^Building \[.*\n", "", text)
     driver, toolkit = gpu.find_driver(), gpu.find_toolkit()
     hardware = f"{driver and driver.gpu_name}, CUDA {toolkit and dotted(toolkit.version)}"
     return f"```console\n$ {start} {words}\n{text}```\n\n<sub>{hardware}</sub>\n"

@@ -81,7 +81,7 @@ Answers ask(dim3 block, Work work) {
 #define CHECK_THREADS(block, got, wanted)                                                   \
     {                                                                                       \
         const Answers answers =                                                             \
-            ask(block, [] __device__([[maybe_unused]] int t) -> long long { return got; }); \
+            ask(block, [] __device__(int t [[maybe_unused]]) -> long long { return got; }); \
         int t = 0;                                                                          \
         while (t + 1 < int(answers.size()) && answers[t] == (long long)(wanted)) ++t;       \
         CHECK_MESSAGE(answers[t] == (long long)(wanted), #got " in thread ", t);            \

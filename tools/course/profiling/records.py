@@ -105,12 +105,14 @@ def by_line(rows: list[dict[str, Any]]) -> list[Spot]:
     return sorted(lines.values(), key=lambda spot: (spot.position, spot.access))
 
 
-def take_profile(command: Command) -> Profile:
+def take_profile(command: Command, folder: Path | None = None) -> Profile:
     """Diagnoses go to standard error. What else the program prints is dropped."""
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / "profile"
         variables = os.environ | {"CUDA_EMULATOR_PROFILE": str(file)}
-        profile = Profile(failed=execute(command, env=variables, stdout=subprocess.DEVNULL) != 0)
+        profile = Profile(
+            failed=execute(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL) != 0
+        )
         lines = file.read_text("utf-8", "replace").split("\n")[:-1] if file.exists() else []
     for fields in map(json.loads, lines):
         if "kernel" in fields:

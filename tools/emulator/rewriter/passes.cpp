@@ -36,7 +36,7 @@ std::string merge_passes(std::string_view host_source, std::string_view device_s
         if (!others.contains(place)) continue;
         const size_t end = host.partner(body), other = others.at(place).first;
         if (host.join(body, end) == device.join(other, device.partner(other))) continue;
-        const std::string text(device[other].data(), device[device.partner(other)].data() + 1);
+        const std::string text(device[other].begin(), device[device.partner(other)].end());
         const char* test =
             "{ if (!__builtin_is_constant_evaluated() && ::cuda_emulator::in_kernel()) ";
         host.prepend(body, (both ? test : "") + text + line_marker(host.token(body)) +

@@ -56,7 +56,7 @@ struct Touch {
     std::size_t elements_written = 0, written_twice = 0;
     std::size_t writing_threads = 0;
     std::vector<Run> runs = {};  // These three stop growing at a few thousand entries.
-    std::vector<Range> unwritten = {}, rewritten = {};
+    std::vector<Range> unwritten = {}, rewritten = {};  // Only for a trace file.
     bool runs_complete = true;
 };
 

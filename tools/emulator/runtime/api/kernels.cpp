@@ -15,7 +15,7 @@ EMULATOR_STATE std::map<const Facts*, size_t> dynamic_limits;
 const Facts& facts_at(const void* kernel) {
     const Facts* facts = nullptr;
     asking = &facts;
-    if (kernel != nullptr) reinterpret_cast<void (*)()>(kernel)();
+    if (kernel != nullptr) reinterpret_cast<void (*)()>(const_cast<void*>(kernel))();
     asking = nullptr;
     if (facts != nullptr) return *facts;
     refuse("bad-argument", "was given something that is not a kernel", "", {},

@@ -1,5 +1,7 @@
 #include "model/tally.h"
 
+#include <cmath>
+
 #include "model/card.h"
 #include "model/transactions.h"
 
@@ -200,7 +202,7 @@ void Tally::end_block(size_t shared) {
     end_phase(false);
     blocks += 1;
     shared_bytes = std::max(shared_bytes, shared);
-    instructions += to_start * double((launch.threads() + 31) / 32);
+    instructions += to_start * std::ceil(double(launch.threads()) / 32);
     add(all_blocks, block_);
     keep_longer(longest_block, std::exchange(block_, {}));
     seen_ = {};

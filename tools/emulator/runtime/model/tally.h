@@ -2,8 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <unordered_set>
 
 #include "model/optimiser.h"
 

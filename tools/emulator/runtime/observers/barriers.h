@@ -19,7 +19,9 @@ public:
             if (thread.barrier != first->barrier) compare(*first, thread);
         }
         // Current GPUs let the others through. Only a `return` shows that this is meant.
-        if (block.ended == block.returned || !warned_.insert(first->barrier).second) return;
+        if (first == nullptr || block.ended == block.returned ||
+            !warned_.insert(first->barrier).second)
+            return;
         const Thread* absent = block.threads.data();
         while (absent->fiber != nullptr || absent->returned_at != nullptr) ++absent;
         warning(Report("bad-barrier",

@@ -9,7 +9,7 @@ __thread bool is_counting __asm__("cuda_emulator_counting");
 
 namespace {
 
-EMULATOR_STATE std::optional<Tally> tally;
+EMULATOR_STATE std::unique_ptr<Tally> tally;
 EMULATOR_STATE WarpLog warp_log;
 unsigned logged_warp = 0, logged_alive = 0;
 size_t block_shared_bytes = 0;
@@ -67,7 +67,7 @@ void Counter::work_began(const Work& work) {
     const bool all = profiling || blocks * work.launch->threads() <= pretence.threads_counted;
     samples = std::min(blocks, all ? blocks : std::clamp<std::uint64_t>(blocks / 64, 4, 128));
     warp_log.most_requests = profiling ? 1 << 19 : 1 << 14;
-    tally.emplace(*work.launch);
+    tally = std::make_unique<Tally>(*work.launch);
 }
 
 void Counter::block_began(const Block& block) {

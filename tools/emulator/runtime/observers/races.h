@@ -248,7 +248,8 @@ private:
     // index.
     void judge_pending() {
         if (!pending_) return;
-        auto [example, index, old] = *std::exchange(pending_, {});
+        auto [example, index, old] = std::move(*pending_);
+        pending_.reset();
         Race& race = races_[index];
         example.same_value = std::memcmp(example.access.address, old.data(), old.size()) == 0;
         const bool is_flag = old.find_first_not_of('\0', old[0] == 1 ? 1 : 0) == std::string::npos;

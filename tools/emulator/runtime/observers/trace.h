@@ -49,7 +49,7 @@ public:
         step.when.ended = work.step.when.ended;
         step.counts = work.counts;
         step.first_block = std::move(work.first_block);
-        for (size_t i = 0; i < tallies_.size(); ++i) {
+        for (size_t i = 0; i < tallies_.size() && settings().trace_file != nullptr; ++i) {
             step.touches[i].unwritten = ranges_written(tallies_[i].writes, 0);
             step.touches[i].rewritten = ranges_written(tallies_[i].writes, 2);
         }
