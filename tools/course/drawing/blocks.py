@@ -46,7 +46,9 @@ def grid(launch: Step, view: View, width: int, write: int) -> Panel:
 
 
 def stretches(visits: list[Visit], write: int) -> list[Box]:
-    elements = sorted({one.element for one in visits if one.write == write})
+    """What is both read and written counts as written, so that no box covers another."""
+    written = {one.element for one in visits if one.write}
+    elements = sorted(written if write else {one.element for one in visits} - written)
     runs = (
         [element for _, element in run]
         for _, run in groupby(enumerate(elements), lambda pair: pair[1] - pair[0])
@@ -77,7 +79,7 @@ def rounds(launch: Step, view: View) -> Panel:
         panel.lanes.append((label, stretches(visits, 0) + stretches(visits, 1)))
     more = f" Only {MOST_ROUNDS} are drawn." if numbers[MOST_ROUNDS:] else ""
     panel.notes.append(
-        "r is read, and w written." + f" A barrier ends each round.{more}" * (len(numbers) > 1)
+        "r is only read, w written." + f" A barrier ends each round.{more}" * (len(numbers) > 1)
     )
     return panel
 
