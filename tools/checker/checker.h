@@ -178,6 +178,7 @@ struct Step {
     bool pageable = false, pinned = false;  // At either end.
     // Launch.
     size_t blocks = 0, block_threads = 0, writing_threads = 0;
+    size_t elements_written = 0;     // Of the array of which it wrote the most.
     size_t read = 0, wide_read = 0;  // Bytes; a wide access has 16 or more.
     size_t host_bytes = 0;           // Read or written in pinned memory.
     size_t index = 0;
@@ -269,7 +270,8 @@ void expect_result(const Trace& trace, const ArrayOf<T>& array, const Expected& 
 Load total_load(const Trace& trace);
 // The work that certainly lies inside a window.
 Load load_in(const Trace& trace, const Window& window);
-// Some launch had at least this many threads that wrote something.
+// Some launch had at least this many threads that wrote something. Where there are fewer results
+// than that, as in a sum, it asks the same as expect_readers.
 void expect_threads(const Trace& trace, size_t threads);
 // Some launch had this many threads, and most of a warp took part in each load. It suits a sum,
 // in which few threads write.

@@ -75,6 +75,7 @@ Step summarise(const emulator::Step& full, size_t index) {
     for (const emulator::Touch& touch : full.touches) {
         step.load.written += touch.elements_written * touch.element_size;
         step.writing_threads = std::max(step.writing_threads, touch.writing_threads);
+        step.elements_written = std::max(step.elements_written, touch.elements_written);
         step.read += touch.bytes_read;
         if (touch.space == Space::Pinned) step.host_bytes += touch.bytes_read + touch.bytes_written;
     }

@@ -100,9 +100,13 @@ void expect_made_by_kernels(const Trace& trace, const Storage& array) {
 }
 
 void expect_threads(const Trace& trace, size_t threads) {
-    size_t most = 0;
-    for (const Step& step : trace.steps) most = std::max(most, step.writing_threads);
+    size_t most = 0, results = 0;
+    for (const Step& step : trace.steps) {
+        most = std::max(most, step.writing_threads);
+        results = std::max(results, step.elements_written);
+    }
     if (most >= threads) return;
+    if (results < threads) return expect_readers(trace, threads);
     fail("too-few-threads",
          "The result is right, but only %zu thread%s wrote any of it. Give each thread its own "
          "share of the elements.",
