@@ -1,4 +1,4 @@
-"""Times ./course grade on classes of the given sizes: python3 benchmark_grading.py 25 100
+"""Times ./course grade on classes of the given sizes: python3 benchmark_grading.py 25 300
 
 Each student sends six exercises, and no two files are the same, so none is graded from the store.
 One in four is the starter with a line added, and fails.
@@ -31,7 +31,7 @@ def grade(students):
         seconds, after = time.monotonic() - started, os.times()
         rows = Path(scratch, "out/grades.csv").read_text(encoding="utf-8-sig").splitlines()[1:]
     for row in rows:
-        student, *points, _ = row.split(",")
+        student, *points, _total, _id, _late = row.split(",")
         first = int(student.removeprefix("student"))
         assert points == ["0" if (first + n) % 4 == 3 else "100" for n in range(6)], row
     assert len(rows) == students
@@ -40,6 +40,6 @@ def grade(students):
 
 if __name__ == "__main__":
     grade(1)  # Builds the emulator and the checks.
-    for size in map(int, sys.argv[1:] or ["25", "100"]):
+    for size in map(int, sys.argv[1:] or ["25", "300"]):
         wall, processor = grade(size)
         print(f"{size} students: {wall:.0f} s, and {processor:.0f} s of processor time")

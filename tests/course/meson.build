@@ -15,6 +15,9 @@ course_tests = [
   'cli',
   'encoding',
   'submissions',
+  'roster',
+  'gradebook',
+  'rules',
   'reports',
   'layout',
 ]

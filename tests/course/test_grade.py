@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -52,7 +53,7 @@ class Grade(Case):
     def totals(self):
         with (self.scratch / "out/grades.csv").open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
-        self.assertEqual(list(rows[0]), ["student", LESSON.name, "total"])
+        self.assertEqual(list(rows[0]), ["student", LESSON.name, "total", "id", "late"])
         return {row["student"]: int(row["total"]) for row in rows}
 
     def feedback(self, student):
@@ -72,7 +73,7 @@ class Grade(Case):
         self.expect(done, 0, "corrupt: corrupt.zip is not a readable zip", "Grading")
         expected = {"'=SUM(A1)": 100, "王芳": 100, "corrupt": 0}
         totals = self.totals()
-        self.assertIn(totals.pop("no guard"), range(1, 100))
+        self.assertEqual(totals.pop("no guard"), 33)
         self.assertEqual(totals, dict.fromkeys(WORTHLESS, 0) | expected)
         for student, (_, explanation) in WORTHLESS.items():
             self.assertIn(explanation, self.feedback(student), student)
@@ -109,9 +110,50 @@ class Grade(Case):
             (self.scratch / "out/grades.edited-1.csv").read_text(), "corrected by hand"
         )
 
+    def test_the_manuals_rules_and_a_gradebook(self):
+        page = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+        rules = self.write("rules.ini", re.search(r"(?s)```ini\n(.*?)```", page)[1])
+        one_block = instead_of_launching("saxpy<<<1, 256>>>(a, x, y, n);").replace(
+            "if (i < n) y[i] = a * x[i] + y[i];",
+            "for (size_t k = i; k < n; k += 256) y[k] += a * x[k];",
+        )
+        sent = {
+            "ana_lee_attempt_2026-10-04-10-00-00": WORTHLESS["crash"][0],
+            "ana_lee_attempt_2026-10-07-10-00-00": SOLUTION,
+            "bo_lee_attempt_2026-10-09-10-00-00": one_block,
+            "guest_attempt_2026-10-05-10-00-00": SOLUTION,
+        }
+        download = zipped({f"Lab 1_{name}_main.cu": text for name, text in sent.items()})
+        export = (
+            "Last Name\tFirst Name\tUsername\tQuiz [Total Pts: 5 Score] |8\t"
+            "Lab 1 [Total Pts: 50 Score] |9\nLee\tAna\tana_lee\t4\t{}\nLee\tBo\tbo_lee\t3\t{}\n"
+            "Ng\tCy\tcy\t2\t\n"
+        )
+        book = self.write("export.xls", export.format("Needs Grading", "").encode("utf-16"))
+        words = [*self.words(self.write("a.zip", download)), "--rules", rules, "--gradebook", book]
+        said = (
+            "Blackboard, assignment 'Lab 1'. Found 3 students",
+            "guest: this work",
+            "Ng, Cy (ID",
+        )
+        self.expect(course(*words), 0, *said)
+        out = self.scratch / "out"
+        filled = export.format("40.00", "30.00").encode("utf-16")
+        self.assertEqual((out / "gradebook.csv").read_bytes(), filled)
+        rows = (out / "grades.csv").read_text(encoding="utf-8").splitlines()[1:]
+        self.assertEqual(
+            rows, ["ana_lee,20,16,ana_lee,2 days", "bo_lee,12,12,bo_lee,", "guest,20,20,guest,"]
+        )
+        self.assertRegex(self.feedback("ana_lee"), "16 of 20\n\nNote: .* 2 days late, .* 20%")
+        self.assertIn("Ng, Cy (ID cy) sent nothing", (out / "summary.md").read_text())
+        (out / "gradebook.csv").write_text("corrected by hand")
+        self.expect(course(*words), 0, "kept as gradebook.edited-1.csv")
+        self.expect(course(*words[:-2]), 0, "gradebook.csv is from an earlier run")
+
     def test_wrong_usage(self):
         self.expect(course(*self.words(self.scratch / "absent")), 2, "no folder or zip")
         self.expect(course(*self.words(self.scratch)), 1, "holds no student")
         self.expect(course(*self.words(self.scratch)[:-1], "2-1"), 2, "backwards")
         self.expect(course(*self.words(self.scratch)[:-1], "1-99"), 2, "no lesson '99'")
+        self.expect(course(*self.words(self.scratch), "--column", "x"), 2, "--gradebook")
         self.assertFalse((self.scratch / "out").exists())

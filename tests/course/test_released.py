@@ -59,8 +59,9 @@ class Released(Case):
     def test_submissions_and_a_grade_folder_give_the_same_grades(self):
         out = shutil.copytree(RELEASE / "grades", self.scratch / "grades")
         self.expect(course("grade", RELEASE / "class", "--out", out, "--lessons", "2-4"), 0)
+        header, row = (RELEASE / "grades/grades.csv").read_bytes().splitlines()
         self.assertEqual(
-            (out / "grades.csv").read_bytes(), (RELEASE / "grades/grades.csv").read_bytes()
+            (out / "grades.csv").read_bytes().splitlines(), [header + b",id,late", row + b",ana,"]
         )
         self.assertEqual(list(out.glob("grades.edited*")), [])
 

@@ -2,35 +2,38 @@
 
 import codecs
 import csv
+from decimal import Decimal
 
 from support import Case
 
-from course.classroom.reports import Graded, Mark, write_reports
+from course.classroom.marks import Graded, Mark
+from course.classroom.reports import summary, write_reports
 from course.classroom.submissions import Answer, Submission
 
 
 def graded(student, points=100, mistakes=()):
     answers = {"01-a": Answer("exercise.cu", "")}
-    submission = Submission(student, answers, {"02-b": "missing: not found"})
-    return Graded(submission, {"01-a": Mark(points, "why\033[2J", mistakes)})
+    submission = Submission(student, answers, {"02-b": "missing: not found"}, id=student)
+    return Graded(submission, {"01-a": Mark(Decimal(points), "why\033[2J", mistakes)})
 
 
 class Reports(Case):
     def report(self, *results):
-        write_reports(self.scratch, results, ["01-a", "02-b"], [])
+        worth = dict.fromkeys(["01-a", "02-b"], Decimal(100))
+        write_reports(self.scratch, results, worth, summary(results, worth, "", [], []))
         with (self.scratch / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
             return list(csv.reader(file))
 
     def test_the_table(self):
         rows = self.report(graded('王芳, "Fang"', 40))
-        self.assertEqual(rows[0], ["student", "01-a", "02-b", "total"])
-        self.assertEqual(rows[1:], [['王芳, "Fang"', "40", "0", "40"]])
+        self.assertEqual(rows[0], ["student", "01-a", "02-b", "total", "id", "late"])
+        self.assertEqual(rows[1:], [['王芳, "Fang"', "40", "0", "40", '王芳, "Fang"', ""]])
         self.assertTrue((self.scratch / "grades.csv").read_bytes().startswith(codecs.BOM_UTF8))
 
     def test_formulas_stay_text(self):
         names = ["=SUM(A1)", "+1", "-1", "@x", " =1", "＝1"]
         rows = self.report(*map(graded, names))
-        self.assertEqual([row[0] for row in rows[1:]], [f"'{name}" for name in names])
+        self.assertEqual([(row[0], row[4]) for row in rows[1:]], [(f"'{n}",) * 2 for n in names])
 
     def test_every_student_has_a_file_of_their_own_and_no_one_else_has(self):
         self.report(graded("gone"))

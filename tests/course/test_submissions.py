@@ -4,17 +4,20 @@ import contextlib
 import os
 import random
 import re
+import shutil
 import stat
 import zipfile
 from unittest import mock
 
-from support import Case, zipped
+from support import Case, copy_checkout, zipped
 
 from course.base.console import UsageError
 from course.catalog.lessons import all_lessons
 from course.classroom.marking import starters
 from course.classroom.roster import find_students
+from course.classroom.services import Hints
 from course.classroom.submissions import Sorter
+from course.classroom.whole_class import collect
 
 ONE, TWO, THREE = LESSONS = ("01-single-block", "02-many-blocks", "03-grid-stride")
 STARTERS = {
@@ -25,6 +28,7 @@ STARTERS = {
 DONE = {lesson: text.replace("// TODO", "x[0] = 1;  // 完成") for lesson, text in STARTERS.items()}
 BOTH = {ONE: DONE[ONE], TWO: DONE[TWO]}
 CLEAN = {f"lessons/{lesson}/exercise.cu": text for lesson, text in BOTH.items()}
+BOTH_IN_FOLDERS = {f"{lesson}/exercise.cu": text for lesson, text in BOTH.items()}
 
 
 def under(folder, files):
@@ -34,9 +38,9 @@ def under(folder, files):
 class Finding(Case):
     def sort(self, path, graded=(ONE, TWO)):
         with contextlib.ExitStack() as stack:
-            students, self.notes = find_students(path, LESSONS, stack)
-            sorter = Sorter(STARTERS, graded)
-            return {one.name: sorter.sort(one.name, one.entries) for one in students}
+            roster = find_students(path, LESSONS, stack, Hints())
+            self.notes, sorter = roster.notes, Sorter(STARTERS, graded)
+            return {one.name: sorter.sort(one) for one in roster.students}
 
     def submissions(self, files):
         """The same files must give the same result as a folder and as a zip."""
@@ -81,6 +85,10 @@ class Finding(Case):
             "beside a scratch file": CLEAN | {f"lessons/{ONE}/try.cu": DONE[ONE] + "// try"},
             "loose": self.pair("exercise (2).cu", "exercise.cu"),
             "renamed": self.pair("Single Block.cu", "my_saxpy.cu"),
+            "main and solution": self.pair("main.cu", "Solution.cu"),
+            "main in a checkout": self.pair(f"lessons/{ONE}/main.cu", f"lessons/{TWO}/solution.cu")
+            | {f"lessons/{ONE}/exercise.cu": STARTERS[ONE]},
+            "beside a lesson's program": BOTH_IN_FOLDERS | {f"{ONE}/main.cu": "int main() {}"},
             "numbered": self.pair("1/exercise.cu", "lesson2.cu"),
             "nested zips": {"a.zip": zipped({"b/c.ZIP": zipped(CLEAN)})},
             "encodings": {
@@ -148,7 +156,7 @@ class Finding(Case):
         files = {f"ana/{ONE}/exercise{n}.cu": DONE[ONE] + f"//{n}" for n in ("", " (1)")}
         files |= {
             "bo/exercise.cu": "int x;",
-            "bo/solution.cu": DONE[ONE],
+            "bo/starter.cu": DONE[ONE],
             "cy.rar": "",
             "x.pdf": "",
         }
@@ -156,7 +164,7 @@ class Finding(Case):
         self.assertEqual(ana.answers | bo.answers | cy.answers, {})
         self.assertRegex(ana.absent[ONE], r"ambiguous: .*exercise \(1\).cu and .*exercise.cu")
         self.assertIn("missing", ana.absent[TWO])
-        self.assertRegex("\n".join(bo.notes), "exercise.cu is ambiguous.*\nsolution.cu is not")
+        self.assertRegex("\n".join(bo.notes), "exercise.cu is ambiguous.*\nstarter.cu is not")
         self.assertIn("cy.rar is not opened", cy.notes[0])
         self.assertIn("x.pdf", self.notes[0])
 
@@ -185,6 +193,16 @@ class Finding(Case):
                     self.assertEqual(bad.answers, {})
                     self.assertIn(note, bad.notes[0])
                     self.assert_clean(found, "good")
+
+    def test_a_whole_checkout_draws_no_notes(self):
+        ana = copy_checkout(self.scratch / "class/ana", lambda _: None)
+        shutil.copy(ana / "tests" / TWO / "solution.cu", ana / "lessons" / TWO / "exercise.cu")
+        for name in ("meson-private/sanitycheck.cu", "tools/emulator/cards.cpp", "a.p/main.cu"):
+            self.write(f"class/ana/build/{name}", "int main() {}")
+        roster, (found,) = collect(self.scratch / "class", [ONE, TWO], self.scratch, Hints())
+        self.assertEqual((roster.notes, found.student, found.notes), ([], "ana", []))
+        paths = [answer.path for answer in found.answers.values()]
+        self.assertEqual(paths, [f"lessons/{lesson}/exercise.cu" for lesson in (ONE, TWO)])
 
     def test_links_and_pipes_in_a_folder_are_not_opened(self):
         target = self.write("class/ana/exercise.cu", DONE[ONE])

@@ -1,6 +1,7 @@
-"""A teacher's week, by the example in docs/teaching.md: add files, hand out, collect, grade."""
+"""A teacher's week, by the examples in the manual: add files, hand out, collect, grade."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -11,10 +12,17 @@ from pathlib import Path
 from support import Case, copy_checkout, course, lend_build
 
 from course.base.paths import ROOT
+from course.catalog.lessons import all_exercises
+from course.classroom.autograder import FAILED
+from course.classroom.copies import OWN_FILES, course_files
 from course.judge.sandbox import Limits, run_unconfined
 
 # The manual once suggested the number 20. A lesson has it too now, and must not take it away.
-PAGE = (ROOT / "docs/teaching.md").read_text(encoding="utf-8").replace("90-squares", "20-squares")
+PAGE = (
+    (ROOT / "docs/writing-exercises.md")
+    .read_text(encoding="utf-8")
+    .replace("90-squares", "20-squares")
+)
 EXAMPLE = dict(re.findall(r"^`(tests/\S+)`\n\n```cuda\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 SAXPY, SQUARES = "02-many-blocks", "20-squares"
 # Passes every public check, and fails the private one.
@@ -23,7 +31,40 @@ POSITIVE_ONLY = (
 )
 ANSWERS = {SAXPY: POSITIVE_ONLY, SQUARES: EXAMPLE[f"tests/{SQUARES}/solution.cu"]}
 LESSONS = ("--lessons", "2,20")
-EXPECTED = {SAXPY: 75, SQUARES: 100}
+CLAMP = """__global__ void k(const int* x, int* y) { y[blockIdx.x] = max(x[blockIdx.x], %d); }
+void launch_clamp(const int* x, int* y, size_t n) { k<<<n, 1>>>(x, y); }"""
+TREE = """__global__ void k(const float* x, float* total, size_t n) {
+    __shared__ float sums[256];
+    const unsigned t = threadIdx.x;
+    sums[t] = 0;
+    for (size_t i = t; i < n; i += blockDim.x) sums[t] += x[i];
+    for (unsigned half = blockDim.x / 2; __syncthreads(), half > 0; half /= 2)
+        if (t < half) sums[t] += sums[t + half];
+    if (t == 0) *total = sums[0];
+}
+void launch_total(const float* x, float* total, size_t n) { k<<<1, %d>>>(x, total, n); }"""
+NO_KERNEL = """void launch_total(const float* x, float* total, size_t n) {
+    float all[1025], sum = 0;
+    cudaMemcpy(all, x, 4 * n, cudaMemcpyDeviceToHost);
+    for (size_t i = 0; i < n; i++) sum += all[i];
+    cudaMemcpy(total, &sum, 4, cudaMemcpyHostToDevice);
+}"""
+MIRROR = """__global__ void k(const float* m, float* out, size_t rows, size_t columns) {
+    const size_t row = %sIdx.x, column = %sIdx.x;
+    out[row * columns + column] = m[(rows - 1 - row) * columns + column];
+}
+void launch_mirror(const float* m, float* out, size_t rows, size_t columns) {
+    k<<<%s>>>(m, out, rows, columns);
+}"""
+OWN_ANSWERS = {
+    "right": {
+        "91-clamp": CLAMP % 0,
+        "92-total": TREE % 256,
+        "93-mirror": MIRROR % ("block", "thread", "rows, columns"),
+    },
+    "slow": {"92-total": TREE % 1, "93-mirror": MIRROR % ("thread", "block", "columns, rows")},
+    "lazy": {"91-clamp": CLAMP % 1, "92-total": NO_KERNEL},
+}
 
 
 class Teaching(Case):
@@ -44,12 +85,71 @@ class Teaching(Case):
 
     def test_the_manuals_example_is_the_one_that_was_released(self):
         """So these tests also show that a teacher's files from then still work."""
-        for name, text in EXAMPLE.items():
-            self.assertEqual((ROOT / "tests/released/8fc3a52/teacher" / name).read_text(), text)
+        release = ROOT / "tests/released/8fc3a52/teacher"
+        for file in release.rglob("*.cu"):
+            self.assertEqual(file.read_text(), EXAMPLE[file.relative_to(release).as_posix()])
+
+    def test_the_list_of_the_courses_own_files(self):
+        if not os.environ.get("COURSE_PRISTINE"):
+            self.skipTest("this checkout may have a teacher's files")
+        names = sorted(course_files(all_exercises(), private_checks=True))
+        remedy = "run: PYTHONPATH=tools python3 -m course.classroom.copies"
+        self.assertEqual(OWN_FILES.read_text().splitlines(), names, remedy)
+
+    def add(self, name, text):
+        """Adds or replaces a file of the teacher's, for one test."""
+        file = self.teacher / name
+        if file.exists():
+            self.addCleanup(file.write_bytes, file.read_bytes())
+        else:
+            self.addCleanup(file.unlink)
+        file.write_text(text)
+
+    def test_the_manuals_integers_sum_and_matrix(self):
+        for student, answers in OWN_ANSWERS.items():
+            for lesson, text in answers.items():
+                self.write(f"class/{student}/{lesson}/exercise.cu", text)
+        words = ["--out", self.scratch / "out", "--lessons", "91-93"]
+        self.expect(course("grade", self.scratch / "class", *words, root=self.teacher), 0)
+        rows = (self.scratch / "out/grades.csv").read_text(encoding="utf-8").splitlines()[1:]
+        expected = ["lazy,0,0,0,0,lazy,", "right,100,100,100,300,right,", "slow,0,50,50,100,slow,"]
+        self.assertEqual(rows, expected)
+        self.assertIn(
+            "the host worked it out", (self.scratch / "out/feedback/lazy.txt").read_text()
+        )
+
+    def test_what_goes_out_is_tried_first(self):
+        folder, words = self.scratch / "out", ("--lessons", "20")
+        starter, check = (f"tests/{SQUARES}/{name}.cu" for name in ("starter", "check"))
+        faults = (
+            (check, "int broken(\n", "check.cu does not compile"),
+            (check, '#include "solution.cuh"\n', "solution.cuh: No such file"),
+            (starter, '#include "absent.cuh"\n', "starter.cu must compile"),
+            (starter, ANSWERS[SQUARES] + "#define launch_squares other\n", "fail at least one"),
+        )
+        self.add(f"tests/{SQUARES}/solution.cuh", "")
+        for name, text, said in faults:
+            self.add(name, text + EXAMPLE[name])
+            for command, target in (("handout", folder), ("gradescope", self.scratch / "a.zip")):
+                done = course(command, target, *words, root=self.teacher)
+                self.expect(done, 1, said, "nothing was written")
+                self.assertFalse(target.exists())
+            self.add(name, EXAMPLE[name])
+
+        added = [f"tests/{SQUARES}/{name}" for name in ("mine.hpp", "sizes.h")]
+        added.append(f"lessons/{SAXPY}/reference.cuh")
+        for name in added:
+            self.add(name, "")
+        self.add(starter, '#include "mine.hpp"\n' + EXAMPLE[starter])
+        self.add(check, '#include "sizes.h"\n' + EXAMPLE[check])
+        done = course("handout", folder, *LESSONS, root=self.teacher)
+        self.expect(done, 0, "not the course's own")
+        added += [starter, check, f"lessons/{SQUARES}/exercise.cu"]
+        self.assertCountEqual(re.findall(r"(?m)^  (.*)", done.stdout), added)
 
     def assert_no_answers(self, files):
         for name, data in files.items():
-            self.assertNotRegex(name, r"tests/.*solution|/wrong/|/right/|^\.git/|teaching")
+            self.assertNotRegex(name, r"tests/.*solution|/wrong/|/right/|^\.git/|teaching|writing")
             self.assertNotIn(b"y[i] = a * x[i] + y[i];", data, name)
             self.assertNotIn(b"fabsf(a) * x[i]", data, name)
 
@@ -61,10 +161,12 @@ class Teaching(Case):
         self.assert_no_answers({str(one.relative_to(student)): one.read_bytes() for one in paths})
         self.assertEqual(list(student.rglob("private*")), [])
         self.assertEqual({one.name for one in student.glob("lessons/*-*")}, {SAXPY, SQUARES})
+        readme = (student / "README.md").read_text(encoding="utf-8")
+        self.assertEqual(set(re.findall(r"lessons/([\w-]+)", readme)), {SAXPY, SQUARES})
+        self.assertIn("./course submit", readme)
         for page in student.rglob("*.md"):
             for link in re.findall(r"\]\((?![a-z]+:|#)([^)#]+)", page.read_text(encoding="utf-8")):
-                original = self.teacher / page.parent.relative_to(student) / link
-                self.assertEqual((page.parent / link).exists(), original.exists(), (page, link))
+                self.assertTrue((page.parent / link).exists(), (page, link))
 
         lend_build(student)
         emulator = ("--backend", "emulator")
@@ -73,6 +175,7 @@ class Teaching(Case):
             course("test", *emulator, root=student).stdout, r"\n[1-9] passed, 0 failed"
         )
         self.expect(course("check", "20", *emulator, root=student), 1)
+        self.expect(course("solution", "2", root=student), 1, "has no solution")
         for lesson, text in ANSWERS.items():
             (student / "lessons" / lesson / "exercise.cu").write_text(text)
             self.expect(course("check", lesson, *emulator, root=student), 0)
@@ -83,7 +186,7 @@ class Teaching(Case):
         words = ["grade", self.scratch / "class", "--out", self.scratch / "out", *LESSONS]
         self.expect(course(*words, root=self.teacher), 0)
         table = (self.scratch / "out/grades.csv").read_text(encoding="utf-8-sig")
-        self.assertEqual(table, f"student,{SAXPY},{SQUARES},total\nana,75,100,175\n")
+        self.assertEqual(table, f"student,{SAXPY},{SQUARES},total,id,late\nana,75,100,175,ana,\n")
 
         # Checks that the teacher's own solution fails stop the grading.
         private = self.teacher / "tests" / SQUARES / "private.cu"
@@ -95,30 +198,58 @@ class Teaching(Case):
 
     def test_gradescope_in_a_scratch_root(self):
         root = self.scratch / "autograder"
-        self.expect(course("gradescope", self.scratch / "a.zip", *LESSONS, root=self.teacher), 0)
+        rules = self.write("rules.ini", "[class]\nlate_penalty = 10% a day\n[20]\npoints = 10")
+        words = ["gradescope", self.scratch / "a.zip", *LESSONS, "--rules", rules]
+        self.expect(course(*words, root=self.teacher), 0, "points to 110", f"{SAXPY}/private.cu")
         with zipfile.ZipFile(self.scratch / "a.zip") as archive:
             self.assert_no_answers({name: archive.read(name) for name in archive.namelist()})
             self.assertTrue(archive.getinfo("run_autograder").external_attr >> 16 & 0o100)
             archive.extractall(root / "source")
-        lend_build(root / "source/cuda-step-by-step")
-        Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
+        copy = root / "source/cuda-step-by-step"
+        lend_build(copy)
+        script = Path(shutil.copy(root / "source/run_autograder", root))
+        script.chmod(0o755)
         subprocess.run(["bash", root / "source/setup.sh"], check=True, capture_output=True)
+        # An image's files are new ones, with their times cut to whole seconds.
+        unpack = "tar --format=gnu -cf image.tar source && rm -r source && tar -xf image.tar"
+        subprocess.run(unpack, shell=True, cwd=root, check=True)
+        built = {file: file.stat().st_mtime_ns for file in copy.rglob("*.[oa]")}
 
-        def scores():
+        def results():
             # Ten minutes of half a CPU, and 768 MB for all of its processes together.
             limits = Limits(cpu_seconds=300, wall_seconds=600, memory=768_000_000)
             place = self.scratch / "start"
             place.mkdir(exist_ok=True)
-            outcome = run_unconfined([root / "run_autograder"], place, limits, untrusted=False)
+            outcome = run_unconfined([script], place, limits, untrusted=False)
             self.assertEqual((outcome.status, outcome.limit), (0, ""), outcome.stderr)
-            return json.loads((root / "results/results.json").read_bytes())["tests"]
+            return json.loads((root / "results/results.json").read_bytes())
+
+        def scores():
+            self.tests = results()["tests"]
+            return [(one["score"], one["max_score"], one["visibility"]) for one in self.tests]
 
         (root / "submission").mkdir()
-        self.assertEqual([test["output"][:7] for test in scores()], ["missing"] * 2)
+        self.assertEqual([score for score, _, _ in scores()], [0] * 4)
+        self.assertIn("missing", self.tests[0]["output"])
+        self.assertGreater(len(built), 10)
+        self.assertEqual({file: file.stat().st_mtime_ns for file in built}, built)
+
         self.write("autograder/submission/exercise (1).cu", ANSWERS[SAXPY].encode("utf-16"))
         self.write("autograder/submission/exercise.cu", ANSWERS[SQUARES])
-        tests = scores()
-        self.assertEqual({test["name"]: test["score"] for test in tests}, EXPECTED)
-        self.assertIn("FAIL  is right for a negative a", tests[0].pop("output"))
-        rest = {"max_score": 100, "status": "failed", "visibility": "visible"}
-        self.assertEqual(tests[0], {"name": SAXPY, "score": 75} | rest)
+        hidden = [(0, 25, "after_published"), (0, 0, "hidden")]
+        self.assertEqual(scores(), [(75, 75, "visible"), *hidden, (10, 10, "visible")])
+        self.assertIn("FAIL  is right for a negative a", self.tests.pop(2)["output"])
+        self.assertNotIn("negative", json.dumps(self.tests))
+
+        self.expect(course(*words, "--private", "visible", root=self.teacher), 0)
+        with zipfile.ZipFile(self.scratch / "a.zip") as archive:
+            script.write_bytes(archive.read("run_autograder"))
+        due = {"due_date": "2026-10-05T23:00:00.000000-07:00"}
+        facts = {"created_at": "2026-10-07T06:01:00.000000Z", "assignment": due, "users": [{}]}
+        self.write("autograder/submission_metadata.json", json.dumps(facts))
+        self.assertEqual(scores(), [(60, 100, "visible"), (8, 10, "visible")])
+        self.assertEqual([test["status"] for test in self.tests], ["failed", "passed"])
+        self.assertIn("FAIL  is right for a negative a", self.tests[0]["output"])
+
+        (copy / "tools/course/classroom/marking.py").write_text("import os; os.abort()")
+        self.assertEqual(results(), {"score": 0, "output": FAILED})

@@ -53,6 +53,15 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lessons", help="such as 1-6 or 1,3,5-7 (default: all)")
 
 
+def add_rules(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules",
+        type=Path,
+        metavar="FILE",
+        help="points, due date and penalties: docs/teaching.md",
+    )
+
+
 def named_file(text: str | None) -> Path | None:
     """The file that a LESSON|FILE.cu argument names, if it is not a lesson."""
     if text and Path(text).is_file():

@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from course.base.console import CourseError
-from course.base.encoding import read_text
-from course.base.paths import shown
+from course.base.encoding import read_text, with_includes
+from course.base.paths import ROOT, shown
 from course.catalog import progress
 from course.catalog.lessons import Lesson, all_exercises, find_lesson
 
@@ -24,6 +24,19 @@ def task_and_hints(lesson: Lesson) -> tuple[str, list[str]]:
     lines = read_text(lesson.starter).splitlines()
     comment = itertools.takewhile(lambda line: line.startswith("//"), lines)
     return "\n".join(line[2:].strip() for line in comment), hints(lesson)
+
+
+def headers(lesson: Lesson) -> dict[str, Path]:
+    """What an answer may include, by the name that it would use. The starter's headers count."""
+    files = [*(ROOT / "common").glob("*"), *lesson.folder.glob("*")]
+    files += with_includes(lesson.starter, [lesson.folder, ROOT])
+    return {
+        file.relative_to(base).as_posix(): file
+        for base in (ROOT, lesson.starter.parent, lesson.folder)
+        for file in files
+        if file.is_relative_to(base) and file.suffix in (".h", ".cuh", ".hpp", ".inc", ".inl")
+        if not file.name.lower().startswith("solution")
+    }
 
 
 def is_untouched(lesson: Lesson, text: str, starter: str | None = None) -> bool:

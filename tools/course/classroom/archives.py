@@ -12,6 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
@@ -39,10 +40,17 @@ class Entry:
     parts: tuple[str, ...]
     opener: Callable[[], IO[bytes]] | None = None  # None for a folder, or with a problem.
     problem: str = ""
+    sent: datetime | None = None  # When the attempt that it came with was made.
+    upload: int = 0  # Within an attempt, later uploads have higher numbers.
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether the first part of its path is a folder."""
+        return len(self.parts) > 1 or (self.opener is None and not self.problem)
 
     @property
     def is_zip(self) -> bool:
@@ -186,18 +194,28 @@ class Unzipper:
             try:
                 if depth == MAX_ZIP_DEPTH:
                     raise Unreadable(f"lies inside more than {MAX_ZIP_DEPTH} zips")
-                inner = [replace(one, parts=entry.parts + one.parts) for one in self.inside(entry)]
+                inner = [
+                    replace(
+                        one, parts=entry.parts + one.parts, sent=entry.sent, upload=entry.upload
+                    )
+                    for one in self.inside(entry)
+                ]
             except Unreadable as error:
                 inner = [Entry(entry.parts, problem=str(error))]
             yield from self.expand(inner, depth + 1)
 
 
-def write_zip(path: Path, files: Mapping[str, bytes], comment: bytes) -> None:
-    """Replaces an earlier zip with the same comment, but no other file. Scripts can be run."""
+def refuse_zip(path: Path, comment: bytes) -> None:
+    """An earlier zip with the same comment may be replaced, but no other file."""
     if path.suffix.lower() != ".zip":
         raise UsageError(f"{path} is not a name for a zip: end it in .zip")
     if path.exists() and not (path.is_file() and path.read_bytes().endswith(comment)):
         raise UsageError(f"{path} exists and this command did not make it: choose another name")
+
+
+def write_zip(path: Path, files: Mapping[str, bytes], comment: bytes) -> None:
+    """Scripts in it can be run."""
+    refuse_zip(path, comment)
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         archive.comment = comment

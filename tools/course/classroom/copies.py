@@ -1,13 +1,20 @@
-"""Chooses the files for a copy of the course that holds no solutions."""
+"""Chooses the files for a copy of the course that holds no solutions.
 
+python3 -m course.classroom.copies writes own_files.txt, the list of those that are the course's.
+"""
+
+import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from course.base.encoding import with_includes
 from course.base.paths import ROOT
-from course.catalog.lessons import Lesson
+from course.catalog.exercises import headers
+from course.catalog.lessons import Lesson, all_exercises
 from course.classroom.archives import is_junk
+from course.judge.harness import check_files, is_private
 
 # Named one by one, so that a teacher's own files in the checkout never leak into a copy.
 SHARED = (
@@ -15,21 +22,25 @@ SHARED = (
     "lessons/meson.build tests/support tests/common "
     "tests/lessons/meson.build tests/lessons/*.cuh"
 )
-LEFT_OUT = ("docs/teaching.md", "tools/pages/")
-LESSON_FILES = ("README.md", "lesson.ini", "main.cu", "steps", "*.cuh", "*.h", "*.py")
+LEFT_OUT = ("docs/teaching.md", "docs/writing-exercises.md", "tools/pages/")
+LESSON_FILES = ("README.md", "lesson.ini", "main.cu", "steps", "*.cuh", "*.h", "*.hpp", "*.py")
 PICTURES = ("*.svg", "*.png", "*.jpg")
 EXERCISE_FILES = ("check.cu", "starter.cu", "hints.*")
+OWN_FILES = Path(__file__).with_name("own_files.txt")
 LINK = re.compile(r"!?\[([^\]\n]*)\]\((?![a-z]+:|#)([^)#\s]+)[^)\s]*\)")
 
 
-def matching(folder: Path, patterns: Collection[str]) -> Iterator[str]:
+def matching(folder: Path, patterns: Collection[str]) -> Iterator[Path]:
     for match in (match for pattern in patterns for match in folder.glob(pattern)):
         for file in (match, *match.rglob("*")):
-            name = file.relative_to(ROOT).as_posix()
-            secret = name.startswith(LEFT_OUT) or file.name.lower().startswith("solution")
-            junk = any(map(is_junk, file.relative_to(match).parts))
-            if file.is_file() and not secret and not junk:
-                yield name
+            if file.is_file() and not any(map(is_junk, file.relative_to(match).parts)):
+                yield file
+
+
+def may_go_out(file: Path) -> bool:
+    name = Path(os.path.relpath(file, ROOT)).as_posix()
+    is_solution = file.name.lower().startswith("solution") and not name.startswith("tools/course/")
+    return not is_solution and not name.startswith(("../", *LEFT_OUT))
 
 
 def without_dead_links(name: str, page: bytes, present: Collection[str]) -> bytes:
@@ -45,13 +56,20 @@ def without_dead_links(name: str, page: bytes, present: Collection[str]) -> byte
 
 def course_files(lessons: list[Lesson], *, private_checks: bool) -> dict[str, bytes]:
     """Each file's content by its path. Every exercise is its starter."""
-    names = list(matching(ROOT, SHARED.split()))
+    found = list(matching(ROOT, SHARED.split()))
     for lesson in lessons:
-        exercise = [*EXERCISE_FILES, *(["private*"] if private_checks else [])]
-        names += matching(lesson.folder, [*LESSON_FILES, *PICTURES])
-        names += matching(lesson.folder / "exercise", exercise)
-        names += matching(lesson.tests, ["test.cu", *exercise])
-    files = {name: (ROOT / name).read_bytes() for name in sorted(names)}
+        exercise = [*EXERCISE_FILES, "private*"]
+        found += matching(lesson.folder, [*LESSON_FILES, *PICTURES])
+        found += matching(lesson.folder / "exercise", exercise)
+        found += matching(lesson.tests, ["test.cu", *exercise])
+        found += headers(lesson).values()
+        for check in check_files(lesson):
+            found += with_includes(check, [ROOT]) if private_checks or not is_private(check) else []
+    files = {
+        file.relative_to(ROOT).as_posix(): file.read_bytes()
+        for file in sorted(found)
+        if may_go_out(file) and (private_checks or not is_private(file))
+    }
     for lesson in lessons:
         files[f"lessons/{lesson.name}/exercise.cu"] = lesson.starter.read_bytes()
     files["tests/meson.build"] = b"subdir('support')\nsubdir('lessons')\n"
@@ -60,3 +78,17 @@ def course_files(lessons: list[Lesson], *, private_checks: bool) -> dict[str, by
         name: without_dead_links(name, data, present) if name.endswith(".md") else data
         for name, data in files.items()
     }
+
+
+def say_what_is_added(names: Collection[str]) -> None:
+    """No program can tell whether a teacher's own file gives an answer away."""
+    if added := sorted(set(names) - set(OWN_FILES.read_text(encoding="utf-8").splitlines())):
+        print("These files are not the course's own, and went with it. See that you meant them to:")
+        print("\n".join(f"  {name}" for name in added))
+
+
+if __name__ == "__main__":
+    OWN_FILES.touch()
+    OWN_FILES.write_text(
+        "\n".join(sorted(course_files(all_exercises(), private_checks=True))) + "\n"
+    )

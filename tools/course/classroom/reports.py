@@ -8,36 +8,28 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 from course.base.console import say
 from course.base.system import write_atomically
-from course.classroom.submissions import Submission
+from course.classroom.marks import Graded, Lateness
+from course.classroom.rules import rounded
 
-POINTS = 100  # For one exercise.
 FEEDBACK_HEADING = "Feedback for "
 MOST_COMMON = 15
 STATE = ".progress"  # In the output folder.
 
+ABOUT_LEADS = (
+    "These are the same apart from names, comments and spacing. That is a reason to read them: it "
+    "proves nothing, and has changed no mark."
+)
 
-@dataclass(frozen=True)
-class Mark:
-    """The result of one exercise."""
-
-    points: int
-    feedback: str
-    mistakes: Sequence[str] = ()  # Short, and the same for every student who makes one.
-    is_final: bool = True  # False if the grader itself failed.
+Worth = Mapping[str, Decimal]  # The points of each lesson that is graded.
 
 
-@dataclass(frozen=True)
-class Graded:
-    submission: Submission
-    marks: Mapping[str, Mark]  # By lesson, for each of submission.answers.
-
-    def points(self, lesson: str) -> int:
-        return self.marks[lesson].points if lesson in self.marks else 0
+def total_of(worth: Worth) -> str:
+    return f"{sum(worth.values(), Decimal(0)).normalize():f}"
 
 
 def as_text(cell: str) -> str:
@@ -46,16 +38,16 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if start.startswith(("=", "+", "-", "@")) else cell
 
 
-def grades_csv(results: Sequence[Graded], lessons: Sequence[str]) -> bytes:
+def grades_csv(results: Sequence[Graded], lessons: Worth) -> bytes:
     text = io.StringIO()
     table = csv.writer(text)
     # Excel splits at semicolons in many countries, so a name that has one is quoted.
     quoted = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    table.writerow(["student", *lessons, "total"])
+    table.writerow(["student", *lessons, "total", "id", "late"])
     for result in results:
-        name = as_text(result.submission.student)
-        points = [result.points(lesson) for lesson in lessons]
-        (quoted if ";" in name else table).writerow([name, *points, sum(points)])
+        name, identity = map(as_text, (result.submission.student, result.submission.id))
+        row = [name, *map(result.points, lessons), result.total, identity, result.lateness.said]
+        (quoted if ";" in name + identity else table).writerow(row)
     return codecs.BOM_UTF8 + text.getvalue().encode()  # The mark tells Excel that this is UTF-8.
 
 
@@ -71,13 +63,20 @@ def lesson_feedback(result: Graded, lesson: str) -> str:
     return result.submission.absent[lesson]
 
 
-def feedback(result: Graded, lessons: Sequence[str]) -> str:
-    total = sum(map(result.points, lessons))
-    parts = [f"{FEEDBACK_HEADING}{result.submission.student}: {total} of {POINTS * len(lessons)}"]
-    if result.submission.notes:
-        parts.append("\n".join(f"Note: {note}" for note in result.submission.notes))
+def late_note(lateness: Lateness) -> list[str]:
+    how = "late" if lateness.said == "yes" else f"{lateness.said} late"
+    lost = rounded(100 * lateness.share_lost)
+    return [f"this work was {how}, which costs {lost}% of the points earned"] * (lost > 0)
+
+
+def feedback(result: Graded, lessons: Worth) -> str:
+    parts = [
+        f"{FEEDBACK_HEADING}{result.submission.student}: {result.total} of {total_of(lessons)}"
+    ]
+    if notes := late_note(result.lateness) + result.submission.notes:
+        parts.append("\n".join(f"Note: {note}" for note in notes))
     for lesson in lessons:
-        heading = f"== {lesson}: {result.points(lesson)} of {POINTS} =="
+        heading = f"== {lesson}: {result.points(lesson)} of {lessons[lesson]} =="
         parts.append(f"{heading}\n{lesson_feedback(result, lesson)}")
     return "\n\n".join(parts) + "\n"
 
@@ -96,14 +95,20 @@ def attention(results: Sequence[Graded]) -> list[str]:
     return lines
 
 
-def summary(results: Sequence[Graded], lessons: Sequence[str], notes: Sequence[str]) -> str:
-    lines = [f"# Class summary\n\nStudents: {len(results)}. Each exercise is worth {POINTS}.\n"]
-    lines += ["| Lesson | Mean | Full marks | Missing or ambiguous |", "|---|---|---|---|"]
-    for lesson in lessons:
+def summary(
+    results: Sequence[Graded],
+    lessons: Worth,
+    layout: str,
+    notes: Sequence[str],
+    leads: Sequence[str],
+) -> str:
+    lines = [f"# Class summary\n\n{layout} The total is out of {total_of(lessons)}.\n"]
+    lines += ["| Lesson | Mean | Full marks | Missing or ambiguous | Out of |", "|---" * 5 + "|"]
+    for lesson, worth in lessons.items():
         points = [result.points(lesson) for result in results]
         absent = sum(lesson in result.submission.absent for result in results)
-        mean = sum(points) / len(points)
-        lines.append(f"| {lesson} | {mean:.0f} | {points.count(POINTS)} | {absent} |")
+        mean = round(sum(points, Decimal(0)) / len(points), 0 if worth >= 100 else 1)
+        lines.append(f"| {lesson} | {mean} | {points.count(worth)} | {absent} | {worth} |")
     mistakes = Counter(
         (lesson, mistake)
         for result in results
@@ -116,6 +121,9 @@ def summary(results: Sequence[Graded], lessons: Sequence[str], notes: Sequence[s
         lines.append(f"| {count} | {lesson} | {printable(mistake)} |")
     lines.append("\n## Needs your attention\n")
     lines += [f"- {line}" for line in [*notes, *attention(results)]] or ["Nothing."]
+    if leads:
+        lines.append(f"\n## Answers that are alike\n\n{ABOUT_LEADS}\n")
+        lines += [f"- {line}" for line in leads]
     return "\n".join(lines) + "\n"
 
 
@@ -134,27 +142,24 @@ def file_names(students: Sequence[str]) -> list[str]:
     return names
 
 
-def set_edited_table_aside(out: Path, new: bytes) -> None:
-    """A teacher may have corrected grades.csv by hand since it was written."""
-    table, written = out / "grades.csv", out / STATE / "grades.csv"
+def write_table(out: Path, name: str, new: bytes) -> None:
+    """A teacher may have corrected the last one by hand, and then it is kept."""
+    table, written = out / name, out / STATE / name
     unedited = (new, written.read_bytes() if written.exists() else new)
     if table.exists() and table.read_bytes() not in unedited:
-        names = (out / f"grades.edited-{number}.csv" for number in itertools.count(1))
+        names = (out / f"{table.stem}.edited-{number}.csv" for number in itertools.count(1))
         kept = table.rename(next(name for name in names if not name.exists()))
-        say(f"grades.csv had been edited, and is kept as {kept.name}")
+        say(f"{name} had been edited, and is kept as {kept.name}")
+    for place in (table, written):
+        write_atomically(place, new)
 
 
-def write_reports(
-    out: Path, results: Sequence[Graded], lessons: Sequence[str], notes: Sequence[str]
-) -> None:
+def write_reports(out: Path, results: Sequence[Graded], lessons: Worth, overview: str) -> None:
     names = file_names([result.submission.student for result in results])
     for old in (out / "feedback").glob("*.txt"):
         if old.name not in names and old.read_bytes().startswith(FEEDBACK_HEADING.encode()):
             old.unlink()  # Its student is no longer among the submissions.
     for name, result in zip(names, results, strict=True):
         write_atomically(out / "feedback" / name, feedback(result, lessons).encode())
-    write_atomically(out / "summary.md", summary(results, lessons, notes).encode())
-    table = grades_csv(results, lessons)
-    set_edited_table_aside(out, table)
-    for folder in (out, out / STATE):
-        write_atomically(folder / "grades.csv", table)
+    write_atomically(out / "summary.md", overview.encode())
+    write_table(out, "grades.csv", grades_csv(results, lessons))

@@ -6,19 +6,27 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from course.base.encoding import decode
 from course.catalog.exercises import is_untouched
 from course.catalog.lessons import Lesson
 from course.classroom.archives import Entry, Unreadable, Unzipper
-from course.classroom.roster import ARCHIVE_SUFFIX, EXERCISE_NAME, SOURCE_SUFFIX
+from course.classroom.roster import (
+    ANSWER_NAME,
+    ARCHIVE_SUFFIX,
+    EXERCISE_NAME,
+    SOURCE_SUFFIX,
+    Student,
+)
 
 MAX_SOURCE_BYTES = 256 * 1024
 MAX_SOURCES = 200
 MAX_NOTES = 20
 # The course's own sources, which come along with a whole checkout.
 COURSE_FOLDERS = {"common", "docs", "tests", "tools", "meson-private"}
-COURSE_FILES = re.compile(r"(main|test|starter|solution)\b", re.IGNORECASE)
+COURSE_FILES = re.compile(r"(test|starter|check)\b", re.IGNORECASE)
+MAIN = re.compile(r"\bint\s+main\s*\(")
 FUNCTION = re.compile(r"^\w[^\n(){};=]{0,80}?\b(\w+) ?\([^;{}]{0,400}\)\s*\{", re.MULTILINE)
 FUNCTION_WEIGHT = 10  # Against 1 for a line.
 
@@ -28,6 +36,8 @@ class Answer:
     path: str
     text: str
     well_named: bool = True
+    sent: datetime | None = None
+    upload: int = 0
 
 
 @dataclass
@@ -36,6 +46,10 @@ class Submission:
     answers: dict[str, Answer] = field(default_factory=dict)  # By lesson.
     absent: dict[str, str] = field(default_factory=dict)  # By lesson: why there is no answer.
     notes: list[str] = field(default_factory=list)
+    id: str = ""
+    sent: datetime | None = None  # When the last of its answers was.
+    late: bool = False  # The service says so.
+    rivals: list[list[Answer]] = field(default_factory=list)  # Different answers to one lesson.
 
 
 def features(text: str) -> set[tuple[str, int]]:
@@ -84,8 +98,17 @@ class Sorter:
                 return named[0] if len(named) == 1 else None
         return None
 
+    def is_a_lessons_program(self, parts: tuple[str, ...], text: str) -> bool:
+        """A main.cu is an answer if it has no main(), or has an exercise's function elsewhere."""
+        if not parts[-1].lower().startswith("main.") or not MAIN.search(text):
+            return False
+        functions = {(name, FUNCTION_WEIGHT) for name in FUNCTION.findall(text)}
+        is_beside_its_page = "lessons" in map(str.lower, parts[-3:-2])
+        return is_beside_its_page or not any(functions & marks for marks in self.marks.values())
+
     def place(self, parts: tuple[str, ...], answer: Answer) -> str | None:
-        if not answer.well_named:  # A scratch file beside an exercise is not an answer to it.
+        if not answer.well_named and not ANSWER_NAME.match(parts[-1]):
+            # A scratch file beside an exercise is not an answer to it.
             return self.by_name(parts[-1:]) or self.by_content(answer.text)
         # With one exercise set, a file with no other sign is for it, unless it is in a checkout.
         in_checkout = "lessons" in parts[-3:-2]
@@ -99,12 +122,17 @@ class Sorter:
         )
 
     def choose(self, lesson: str, found: list[Answer]) -> list[Answer]:
-        """Drops repeats, then untouched starters and oddly named files if others remain."""
-        found = sorted(found, key=lambda answer: (len(answer.path), answer.path), reverse=True)
-        distinct = list({tuple(answer.text.split()): answer for answer in found}.values())
-        starter = self.starters[lesson]
-        edited = [a for a in distinct if not is_untouched(Lesson(lesson), a.text, starter)]
-        return [answer for answer in edited if answer.well_named] or edited or distinct[:1]
+        """Prefers the latest attempt, then an edited file, a well-named one, the last upload."""
+
+        def rank(answer: Answer) -> tuple[datetime, bool, bool, int]:
+            is_edited = not is_untouched(Lesson(lesson), answer.text, self.starters[lesson])
+            return answer.sent or datetime.min, is_edited, answer.well_named, answer.upload
+
+        top = max(map(rank, found), default=None)
+        best = [answer for answer in found if rank(answer) == top]
+        best.sort(key=lambda answer: (len(answer.path), answer.path), reverse=True)
+        distinct = list({tuple(answer.text.split()): answer for answer in best}.values())
+        return distinct if top and top[1] else distinct[-1:]
 
     def gather(self, entries: list[Entry], notes: list[str]) -> dict[str, list[Answer]]:
         found: dict[str, list[Answer]] = defaultdict(list)
@@ -128,40 +156,57 @@ class Sorter:
                 break
             else:
                 try:
-                    answer = Answer(entry.path, decode(entry.read(MAX_SOURCE_BYTES)), well_named)
+                    text = decode(entry.read(MAX_SOURCE_BYTES))
                 except Unreadable as error:
                     notes.append(f"{entry.path} {error}")
                     continue
-                if lesson := self.place(entry.parts, answer):
+                answer = Answer(entry.path, text, well_named, entry.sent, entry.upload)
+                if self.is_a_lessons_program(entry.parts, text):
+                    sources -= 1
+                elif lesson := self.place(entry.parts, answer):
                     found[lesson].append(answer)
                 else:
                     notes.append(f"{entry.path} is ambiguous: nothing shows which lesson it is for")
         return found
 
-    def sort(self, student: str, entries: list[Entry]) -> Submission:
-        submission = Submission(student)
+    def sort(self, student: Student) -> Submission:
+        submission = Submission(student.name, id=student.id, late=student.late)
         with contextlib.ExitStack() as stack:
-            found = self.gather(list(Unzipper(stack).expand(entries)), submission.notes)
+            found = self.gather(list(Unzipper(stack).expand(student.entries)), submission.notes)
         if len(submission.notes) > MAX_NOTES:
             submission.notes[MAX_NOTES:] = [f"and {len(submission.notes) - MAX_NOTES} more notes"]
+        latest = max(filter(None, (entry.sent for entry in student.entries)), default=None)
         for lesson in self.graded:
             chosen = self.choose(lesson, found[lesson])
             if len(chosen) == 1:
                 submission.answers[lesson] = chosen[0]
+                submission.notes += remarks_on(lesson, chosen[0], found[lesson], latest)
             elif chosen:
                 paths = " and ".join(sorted(answer.path for answer in chosen[:5]))
                 submission.absent[lesson] = f"ambiguous: {paths} differ, so none was graded"
+                submission.rivals.append(chosen)
             else:
                 submission.absent[lesson] = "missing: no exercise.cu was found for it"
+        times = (answer.sent for answer in submission.answers.values())
+        submission.sent = max(filter(None, times), default=latest)
         return submission
+
+
+def remarks_on(
+    lesson: str, chosen: Answer, found: list[Answer], latest: datetime | None
+) -> list[str]:
+    if chosen.sent != latest:
+        return [f"the latest attempt has no {lesson}, so that of {chosen.sent} is graded"]
+    older = [one for one in found if one.upload < chosen.upload and one.text != chosen.text]
+    return [f"{chosen.path} is graded, and not the earlier {one.path}" for one in older[:1]]
 
 
 def is_part_of_the_course(parts: tuple[str, ...], well_named: bool) -> bool:
     folders = [part.lower() for part in parts[:-1]]
     if "lessons" in folders[-2:-1]:
-        return parts[-1].lower() == "main.cu"
+        return False
     if re.search(r"(^|/)lessons/[^/]+/(exercise|steps/[^/]+)$", "/".join(folders)):
         return re.fullmatch(r"(main|starter|check)\.cu", parts[-1].lower()) is not None
-    if well_named:
+    if well_named and SOURCE_SUFFIX.search(parts[-1]):
         return "tests" in folders or "course-cache" in folders
     return not COURSE_FOLDERS.isdisjoint(folders) or any(name.endswith(".p") for name in folders)

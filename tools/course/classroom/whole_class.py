@@ -3,31 +3,47 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
 
 from course.base.console import CourseError, Progress, say
 from course.base.system import cores
 from course.classroom.marking import Grader, starters
-from course.classroom.reports import Graded, Mark
-from course.classroom.roster import find_students
+from course.classroom.marks import Graded, Mark, lateness
+from course.classroom.roster import Roster, find_students
+from course.classroom.rules import Rules
+from course.classroom.services import Hints, unclear
 from course.classroom.submissions import Sorter, Submission
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 
-def collect(path: Path, lessons: list[str], out: Path) -> tuple[list[Submission], list[str]]:
+def collect(
+    path: Path, lessons: list[str], out: Path, hints: Hints
+) -> tuple[Roster, list[Submission]]:
     sorter = Sorter(starters(), lessons)
     submissions: list[Submission] = []
     with contextlib.ExitStack() as stack, Progress("Reading submissions") as progress:
-        students, notes = find_students(path, list(sorter.starters), stack, skip=out)
-        for student in students:
-            progress.update(f"[{len(submissions) + 1}/{len(students)}]")
-            submissions.append(sorter.sort(student.name, student.entries))
+        roster = find_students(path, list(sorter.starters), stack, hints, skip=out)
+        for student in roster.students:
+            progress.update(f"[{len(submissions) + 1}/{len(roster.students)}]")
+            submissions.append(sorter.sort(student))
     if not submissions:
-        raise CourseError("\n".join([f"{path} holds no student's folder or zip.", *notes[:5]]))
-    return submissions, notes
+        raise CourseError(
+            "\n".join([f"{path} holds no student's folder or zip.", *roster.notes[:5]])
+        )
+    if roster.layout in ("one", "folders") and not submissions[1:] and not hints.layout:
+        # A class under names that look like coursework would pass for one student.
+        for first, second, *_ in submissions[0].rivals:
+            are_copies = Path(first.path).parent == Path(second.path).parent and first.well_named
+            if not are_copies or submissions[0].student == path.resolve().name.removesuffix(".zip"):
+                cause = (
+                    f"{first.path} and {second.path} answer one exercise, and may be two people's"
+                )
+                raise unclear(cause, "--layout folders", "--layout one")
+    return roster, submissions
 
 
 def on_all_cores(
@@ -47,20 +63,27 @@ def on_all_cores(
     return made
 
 
-def grade(submissions: list[Submission], grader: Grader) -> list[Graded]:
+def grade(submissions: list[Submission], grader: Grader, rules: Rules) -> list[Graded]:
     def mark(file: tuple[str, str]) -> Mark:
         try:
             return grader.mark(*file)
         except Exception as error:  # Whatever one file does, the others are graded.
-            return Mark(0, f"The grader failed: {error!r}", is_final=False)
+            return Mark(Decimal(0), f"The grader failed: {error!r}", is_final=False)
 
     pairs = ((lesson, one.text) for each in submissions for lesson, one in each.answers.items())
     files = list(dict.fromkeys(pairs))
     if done := sum(grader.stored(*file) is not None for file in files):
         say(f"{done} of {len(files)} different files were graded before, and are not run again.")
-    on_all_cores("Trying the checks", grader.calibrate, list(grader.harnesses), grader)
+    try:
+        on_all_cores("Trying the checks", grader.calibrate, list(grader.harnesses), grader)
+    except CourseError as error:
+        raise type(error)(f"nobody was graded: {error}") from error
     marks = on_all_cores("Grading", mark, files, grader)
     return [
-        Graded(each, {lesson: marks[lesson, one.text] for lesson, one in each.answers.items()})
+        Graded(
+            each,
+            {lesson: marks[lesson, one.text] for lesson, one in each.answers.items()},
+            lateness(each, rules),
+        )
         for each in submissions
     ]

@@ -21,9 +21,9 @@ from pathlib import Path
 
 from course.base.console import CourseError
 from course.base.encoding import decode, line_directive
-from course.base.paths import EMULATOR, ROOT
+from course.base.paths import EMULATOR
 from course.base.system import cores
-from course.catalog.exercises import read_exercise
+from course.catalog.exercises import headers, read_exercise
 from course.catalog.lessons import Lesson
 from course.judge import explain
 from course.judge.harness import OBJECTS, Check, Harness, prepare
@@ -52,10 +52,9 @@ Runner = Callable[..., Outcome]  # Sandbox.run, or run_unconfined.
 
 def lay_out(harness: Harness, source: bytes, folder: Path) -> None:
     """Puts the exercise in `folder`, beside the headers that it may include."""
-    (folder / "common").mkdir(exist_ok=True)
-    for origin, place in ((ROOT / "common", folder / "common"), (harness.lesson.folder, folder)):
-        for header in (*origin.glob("*.h"), *origin.glob("*.cuh")):
-            (place / header.name).write_bytes(decode(header.read_bytes()).encode())
+    for name, header in headers(harness.lesson).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(decode(header.read_bytes()).encode())
     (folder / "exercise.cu").write_bytes(decode(source).encode())
 
 

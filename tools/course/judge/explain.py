@@ -99,4 +99,5 @@ def run_failure(
     case = f" ({shortened(cases[-1], 1)})" if cases else ""
     lines = [f"With n = {size}{case}:"] if sizes else []
     lines += [shortened(part, 6) for part in parts]
-    return Result(name, False, mistake, "\n".join(lines), size, printed)
+    diagnosed = bool(errors) or mistake == "out-of-bounds"
+    return Result(name, False, mistake, "\n".join(lines), size, printed, diagnosed=diagnosed)

@@ -23,6 +23,7 @@ TITLE = re.compile(rb"@check:(both|emulator):(\d+):([^\0]+)")  # CHECKER_DEFINE 
 class Check:
     name: str
     title: str  # What the program calls it.
+    is_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Harness:
     backend: str
     checks: tuple[Check, ...]
     objects: tuple[Path, ...]
+
+
+def is_private(file: Path) -> bool:
+    return file.name.startswith("private")
 
 
 def check_files(lesson: Lesson) -> list[Path]:
@@ -59,7 +64,7 @@ def checks_in(objects: list[Path], backend: str) -> list[Check]:
         found = {int(match[2]): match for match in TITLE.finditer(path.read_bytes())}
         for _, match in sorted(found.items()):
             if backend == "emulator" or match[1] == b"both":
-                checks.append(Check(match[3].decode(), match[0].decode()))
+                checks.append(Check(match[3].decode(), match[0].decode(), is_private(path)))
     return checks
 
 

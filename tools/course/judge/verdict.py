@@ -14,6 +14,7 @@ class Result:
     size: int = 0  # The smallest n that failed, if the code got to run.
     printed: str = ""  # The start of what the learner's code printed.
     tips: tuple[str, ...] = ()  # What is wasteful in code that passed.
+    diagnosed: bool = False  # It did something that is an error on a GPU, whatever the result.
 
 
 @dataclass(frozen=True)

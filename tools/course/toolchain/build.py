@@ -34,6 +34,16 @@ def environment() -> dict[str, str]:
     return compiler.environment() | ninja
 
 
+def environment_with_tools() -> dict[str, str]:
+    """In this, a copy of the checkout finds the same Meson and Ninja."""
+    variables = environment()
+    path = variables.get("PATH", os.defpath).split(os.pathsep)
+    folders = (os.path.dirname(provision.program(name)) for name in ("meson", "ninja"))
+    return variables | {
+        "PATH": os.pathsep.join([*(one for one in folders if one not in path), *path])
+    }
+
+
 def introspect(name: str) -> Any:
     return json.loads((BUILD / "meson-info" / f"{name}.json").read_bytes())
 
@@ -80,12 +90,16 @@ def made_by_ninja() -> dict[str, list[object]]:
 
 
 def remove_damaged() -> None:
-    """Ninja trusts any file that looks new, even one that a power cut has left empty."""
+    """Ninja trusts any file that looks new, even one that a power cut has left empty.
+
+    A container's image keeps times only to the second, and that is no damage.
+    """
     with contextlib.suppress(OSError, ValueError):
         now = made_by_ninja()
         remove(BUILD / name for name in now if now[name][1] == 0)
         for name, then in json.loads(BUILT.read_bytes()).items():
-            if name in now and now[name] != then and now[name][0] == then[0]:
+            unpacked = [*then[:2], then[2] - then[2] % 10**9]
+            if name in now and now[name] not in (then, unpacked) and now[name][0] == then[0]:
                 remove([BUILD / name])
 
 

@@ -1,7 +1,6 @@
 """Runs Meson's tests, and counts them."""
 
 import json
-import os
 import re
 import signal
 from collections import Counter
@@ -30,12 +29,7 @@ def count(log: str) -> Counter[str]:
 
 
 def run_tests(arguments: list[str]) -> int:
-    # Tests that run ./course in a copy of the checkout find the same tools on PATH.
-    variables = build.environment()
-    path = variables.get("PATH", os.defpath).split(os.pathsep)
-    meson, ninja = map(provision.program, ("meson", "ninja"))
-    folders = map(os.path.dirname, (meson, ninja))
-    variables["PATH"] = os.pathsep.join([*(one for one in folders if one not in path), *path])
+    variables, meson = build.environment_with_tools(), provision.program("meson")
     command = [meson, "test", "-C", str(BUILD), "--no-rebuild", "--print-errorlogs"]
     command += [f"--logbase={LOG.stem}", f"--num-processes={cores()}", *arguments]
     with locked(LOG.with_suffix(".lock")):

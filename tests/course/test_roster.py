@@ -1,0 +1,188 @@
+"""Who is who in a download: no two students are merged, and none is split."""
+
+import contextlib
+import random
+import string
+from datetime import datetime
+
+from support import Case, zipped
+
+from course.base.console import UsageError
+from course.catalog.lessons import Lesson, all_exercises
+from course.classroom.roster import find_students
+from course.classroom.services import Hints
+from course.classroom.whole_class import collect
+
+LESSONS = [lesson.name for lesson in all_exercises()]
+SAXPY, STRIDE = "02-many-blocks", "03-grid-stride"
+RIGHT = {name: (Lesson(name).tests / "solution.cu").read_text() for name in (SAXPY, STRIDE)}
+WHEN = "attempt_2026-10-05-19-56-31"
+ZIP = zipped({"exercise.cu": RIGHT[SAXPY]})
+
+WORDS = ["ana", "lee", "bo", "a", "CS", "4230", "001", "Lab1", "lab", "2", "02", "attempt"]
+WORDS += ["late", "anon", "ex3", "main", "exercise", "20261005", "王", "Díaz"]
+TITLES = ("Lab 1", "CS_4230_001_Lab1", "hw_2_attempt", "2026_10_05", "Lab 1: c = a + b", "x")
+FILES = (
+    "exercise.cu|main.cu|submission.zip|03_grid.cu|lab_20261005_1530_final.zip|2026_10_05.zip|"
+    f"a_123_456_b.cu|LATE_exercise-1.cu|Lab 1_x_{WHEN}_y.cu|1_question_2_3_x.cu|report.pdf|"
+    "Bo_7_assignsubmission_file_z.cu"
+).split("|")
+
+
+def awkward(chance, separators):
+    words = chance.choices(WORDS, k=chance.randint(1, 3))
+    return words[0] + "".join(chance.choice(separators) + word for word in words[1:])
+
+
+def made_up(layout, chance):
+    """Each file's name and its sender's ID, and the title."""
+    title, count = chance.choice(TITLES), chance.randint(2, 8)
+    users = sorted({awkward(chance, "_-." if layout != "github" else "-") for _ in range(count)})
+    uploads = iter(chance.sample(range(9_000_000, 9_999_999), 100))
+    files = {}
+    for user, number in zip(users, chance.sample(range(100, 99_999), len(users)), strict=True):
+        late, code = (
+            chance.choice(["", "LATE_"]),
+            "".join(chance.choices(string.ascii_letters, k=5)),
+        )
+        name = chance.choice(
+            ["leeana", "leeana", "libo", "王芳", "late", "anon", "team_2", "o_neil"]
+        )
+        for file in ["exercise (1).cu", *chance.sample(FILES, chance.randint(0, 3))]:
+            when = f"attempt_2026-10-0{chance.randint(1, 9)}-19-56-31"
+            path, identity = {
+                "canvas": (f"{name}_{late}{number}_{next(uploads)}_{file}", number),
+                "anonymous": (f"{late}anon_{code}_{next(uploads)}_{file}", code),
+                "moodle": (
+                    f"{name}_{number}_assignsubmission_file{chance.choice('/_')}{file}",
+                    number,
+                ),
+                "blackboard": (f"{title}_{user}_{when}_{file}", user),
+                "github": (f"{title}-submissions/{title}-{user}/{file}", user),
+                "folders": (f"{user}/{file}", user),
+            }[layout]
+            files[path] = str(identity)
+    return files, title
+
+
+class Who(Case):
+    def roster(self, files, stack=None, **hints):
+        files = files if isinstance(files, dict) else dict.fromkeys(files, ZIP)
+        with contextlib.ExitStack() as own:
+            path = self.write("download.zip", zipped(files))
+            return find_students(path, LESSONS, stack or own, Hints(**hints))
+
+    def ids(self, files, **hints):
+        return [student.id for student in self.roster(files, **hints).students]
+
+    def test_seeded_classes_are_neither_merged_nor_split(self):
+        for layout in ("canvas", "anonymous", "moodle", "blackboard", "github", "folders"):
+            stops = 0
+            for seed in range(300):
+                files, title = made_up(layout, random.Random(seed))
+                senders = set(files.values())
+                with self.subTest(layout=layout, seed=seed), contextlib.ExitStack() as stack:
+                    try:
+                        roster = self.roster(files, stack)
+                    except UsageError:
+                        stops += 1
+                        option = "one" if (layout, len(senders)) == ("folders", 1) else layout
+                        roster = self.roster(files, stack, layout=option, title=title)
+                    # Each file holds its sender's ID.
+                    read = [
+                        {one.read(99).decode() for one in who.entries} for who in roster.students
+                    ]
+                    self.assertCountEqual(read, [{sender} for sender in senders], files)
+                    if layout != "blackboard" or roster.title == title:
+                        self.assertEqual([{who.id} for who in roster.students], read, files)
+            self.assertLess(stops, 30, layout)
+
+    def test_downloads_as_the_services_name_them(self):
+        three = ("aright", "bwrong", "cnone")
+        repositories = [f"lab1-submissions/lab1-{name}/exercise.cu" for name in three]
+        cases = {
+            "Blackboard, assignment 'Lab 1'. Found 2": (
+                [f"Lab 1_{name}_{WHEN}_submission.zip" for name in ("ana_lee", "bo_lee")],
+                ["ana_lee", "bo_lee"],
+            ),
+            "assignment 'CS_4230_001_Lab1'. Found 3": (
+                [f"CS_4230_001_Lab1_{name}_{WHEN}_submission.zip" for name in three],
+                list(three),
+            ),
+            "GitHub Classroom, assignment 'lab1'. Found 3": (repositories, list(three)),
+            "Canvas. Found 1 student.": (
+                ["anon_aB3xZ_9900100_exercise.cu", "anon_aB3xZ_9900101_exercise-1.cu"],
+                ["aB3xZ"],
+            ),
+            "Blackboard, assignment 'Lab 1'. Found 1": (
+                [f"Lab 1_aright_{WHEN}_lab_20261005_1530_final.zip", f"Lab 1_aright_{WHEN}.txt"],
+                ["aright"],
+            ),
+        }
+        for said, (names, ids) in cases.items():
+            self.assertIn(said, self.roster(names).describe())
+            self.assertEqual(self.ids(names), ids)
+
+    def test_names_that_only_look_like_a_services(self):
+        dated = ["lab_20261005_1530_ana", "lab_20261005_1545_bo"]
+        self.assertEqual(self.ids(f"{name}.zip" for name in dated), dated)
+        self.assertEqual(self.ids(["w/lab1-ana/a.cu", "w/lab1-bo/a.cu"]), ["lab1-ana", "lab1-bo"])
+        self.assertEqual(self.ids(["ana/02_saxpy/main.cu", "ana/03_stride/main.cu"]), ["ana"])
+        self.assertEqual(self.ids(["lab1_ana.cu", "lab2_ana.cu", "lab1_bo.cu"]), ["ana", "bo"])
+        inner = zipped({f"Lab_{name}_{WHEN}_a.cu": "" for name in ("ana", "bo")})
+        self.assertEqual(self.ids({"gradebook_202610_12345_Lab.zip": inner}), ["ana", "bo"])
+        own = zipped({"old/exercise.cu": "", "new/exercise.cu": ""})
+        self.assertEqual(self.ids({"leeana_4417_90211_work.zip": own}), ["4417"])
+
+    def test_what_is_ambiguous_stops_and_an_option_settles_it(self):
+        cases = (
+            (["cs_4230_101_ana.zip", "cs_4230_101_bo.zip"], {"layout": "folders"}, 2),
+            (["cs_4230_101_ana.zip", "cs_4230_102_bo.zip"], {"layout": "canvas"}, 1),
+            (["cs_lab1_ana.cu", "cs_lab1_bo.cu"], {"layout": "folders"}, 2),
+            ([f"Lab_ana_lee_{WHEN}_a.cu"], {"title": "Lab"}, 1),
+            ([f"Lab 1_ana_{WHEN}_a.cu", f"Lab 2_ana_{WHEN}_a.cu"], {"title": "Lab 2"}, 1),
+            (["lee_441_902_a.cu", "Bo_3_assignsubmission_file/a.cu"], {"layout": "moodle"}, 2),
+        )
+        for names, hints, count in cases:
+            with self.subTest(names):
+                self.assertRaisesRegex(UsageError, f"--{min(hints)}", self.roster, names)
+                self.assertEqual(len(self.ids(names, **hints)), count)
+        self.assertRaisesRegex(UsageError, "by Moodle", self.roster, ["a.zip"], layout="moodle")
+
+    def test_a_receipt_or_the_gradebook_shows_where_the_title_ends(self):
+        files = {f"Lab_ana_{name}_{WHEN}_a.cu": "" for name in ("kim", "lee")}
+        self.assertEqual(self.ids(files, is_enrolled="ana_lee".__eq__), ["ana_kim", "ana_lee"])
+        either = {"ana_lee", "lee"}.__contains__
+        self.assertRaisesRegex(UsageError, "--title", self.roster, files, is_enrolled=either)
+        files[f"Lab_ana_lee_{WHEN}.txt"] = "Name: Ana (Nita) Lee (ana_lee)\r\nAssignment: Lab\r\n"
+        self.assertEqual(self.ids(files), ["ana_kim", "ana_lee"])
+
+    def collect(self, files, **hints):
+        path = self.write("download.zip", zipped(files))
+        return collect(path, [SAXPY, STRIDE], self.scratch / "out", Hints(**hints))[1]
+
+    def test_a_class_under_numbers_is_not_taken_for_one_student(self):
+        files = {f"week/0{n}/exercise.cu": f"{RIGHT[SAXPY]}// {n}" for n in (1, 2)}
+        self.assertRaisesRegex(UsageError, "may be two people's", self.collect, files)
+        self.assertEqual([one.id for one in self.collect(files, layout="folders")], ["01", "02"])
+        self.assertEqual([one.id for one in self.collect(files, layout="one")], ["week"])
+
+    def test_the_latest_attempt_wins(self):
+        starter = Lesson(SAXPY).starter.read_text()
+        early, late = "attempt_2026-10-05-09-00-00", "attempt_2026-10-06-08-00-00"
+        ana, bo = self.collect(
+            {
+                f"Lab_ana_{early}_z.zip": zipped({f"{n}/exercise.cu": t for n, t in RIGHT.items()}),
+                f"Lab_ana_{late}_main.cu": RIGHT[SAXPY] + "// later",
+                f"Lab_bo_{early}_exercise.cu": RIGHT[SAXPY],
+                f"Lab_bo_{late}_exercise.cu": starter,
+            }
+        )
+        texts = [ana.answers[SAXPY].text, ana.answers[STRIDE].text, bo.answers[SAXPY].text]
+        self.assertEqual(texts, [RIGHT[SAXPY] + "// later", RIGHT[STRIDE], starter])
+        self.assertEqual(ana.sent, datetime(2026, 10, 6, 8))
+        self.assertRegex(ana.notes[0], f"latest attempt has no {STRIDE}.*2026-10-05")
+        names = ("lee_LATE_441_1000_exercise-1.cu", "lee_LATE_441_999_exercise.cu")
+        (lee,) = self.collect({name: f"{RIGHT[SAXPY]}// {name}" for name in names})
+        self.assertEqual((lee.answers[SAXPY].path, lee.late), ("exercise-1.cu", True))
+        self.assertIn("not the earlier exercise.cu", lee.notes[0])

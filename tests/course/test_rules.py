@@ -1,0 +1,104 @@
+"""A teacher's points and penalties, and the leads on answers that are alike."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+
+from support import Case
+
+from course.base.console import UsageError
+from course.catalog.lessons import Lesson
+from course.classroom.likeness import leads
+from course.classroom.marks import doubts_about_lateness, lateness
+from course.classroom.rules import read_rules
+from course.classroom.submissions import Answer, Submission
+
+SAXPY, CHECKS = "02-many-blocks", ["a", "n = 1: b", "c"]
+
+
+class Rules(Case):
+    def rules(self, text):
+        return read_rules(self.write("rules.ini", text))
+
+    def points(self, text, passed, free=(), has_error=False):
+        return self.rules(text).scheme(SAXPY, CHECKS).points(passed, free, has_error)
+
+    def test_points(self):
+        self.assertEqual(self.points("", ["a", "c"]), 66)
+        self.assertEqual(self.points("", ["a", "c"], has_error=True), 33)
+        self.assertEqual(self.points("[class]\nerror_penalty = 100%", ["a"], has_error=True), 0)
+        self.assertEqual(self.points("", ["a", "c"], free=["a"]), 50)
+        self.assertEqual(self.points("[2]\npoints = 10", ["a", "c"]), Decimal("6.67"))
+        self.assertEqual(self.points("[2]\npoints = 10\n  C = 7,5 # most", ["a"]), Decimal("1.25"))
+        self.assertEqual(self.points("[many-blocks]\na = 1\nn 1: b = 2\nc = 4", CHECKS), 7)
+        self.assertEqual(self.points("[2]\nc = 0".encode("utf-16"), ["c"]), 0)
+
+    def test_each_fault_in_the_file_is_named(self):
+        cases = {
+            "[2]\nd = 1": "no check 'd'. It has:\n  a\n",
+            "[2]\npoints = 5\na = 6": "worth 5, and .* add up to 6",
+            "[2]\npoints = 5\na = 1\nn 1 b = 1\nc = 1": "worth 5, and .* add up to 3",
+            "[2]\npoints = 0": "more than 0",
+            "[2]\npoints = -1": "write it like 10",
+            "[2]\npoints = 1\n[02]\npoints = 2": "given twice",
+            "[77]\npoints = 1": "no lesson '77'",
+            "[class]\ndue = 05/10/2026": "like 2026-10-05",
+            "[class]\ndue = 2026-13-05": "due = 2026-13-05",
+            "[class]\nlate_penalty = 0.1": "like 20%",
+            "[class]\nlate_penalty = 110%": "most is 100",
+            "[class]\ndeadline = 1": "takes due",
+            "points = 1": "no section",
+        }
+        for text, said in cases.items():
+            with self.subTest(text):
+                self.assertRaisesRegex(UsageError, said, self.points, text, [])
+
+    def test_lateness(self):
+        text = "[class]\ndue = 2026-10-05\nlate_penalty = 10% a day\n[days late]\nBo = 0\ncy = 3"
+        rules = self.rules(text)
+
+        def late(name, *when, flagged=False):
+            sent = datetime(2026, 10, *when) if when else None
+            found = lateness(Submission(name, id=name, sent=sent, late=flagged), rules)
+            return found.said, found.of(Decimal(50))
+
+        self.assertEqual(late("ana", 5, 23, 59, 59, flagged=True), ("", 50))
+        self.assertEqual(late("ana", 6, 0, 0), ("1 day", 45))
+        self.assertEqual(late("ana", 7, 0, 0), ("2 days", 40))
+        self.assertEqual(late("ana", 30), ("25 days", 0))
+        self.assertEqual(late("ana", flagged=True), ("yes", 45))
+        self.assertEqual([late("bo", 30), late("cy")], [("", 50), ("3 days", 35)])
+        class_of = [Submission("ana", late=True), Submission("bo"), Submission("di")]
+        said = "1 of 3 .* on time.*\n.*names cy.*\nana is late, .* one day"
+        self.assertRegex("\n".join(doubts_about_lateness(class_of, rules, "moodle")), said)
+        rules = self.rules(text.replace(" a day", ""))
+        self.assertEqual(late("ana", 30), ("25 days", 45))
+
+
+class Likeness(Case):
+    def leads(self, lesson, **texts):
+        class_of = [Submission(name, {lesson: Answer("", text)}) for name, text in texts.items()]
+        return leads(class_of, [lesson])
+
+    def test_names_comments_and_spacing_hide_nothing(self):
+        lesson = Lesson("09-vector-loads")
+        right, starter = (lesson.tests / "solution.cu").read_text(), lesson.starter.read_text()
+
+        def disguised(text):
+            text = re.sub(r"\bquads\b", "q4", re.sub(r"\bi\b", "k", re.sub("//.*", "", text)))
+            return "#include <cstdio>\n/* mine */" + text.replace(" = ", "=").replace(";", " ;\n")
+
+        own, other = right.replace("/ 2;", "* 0.5f;"), right.replace("n / 2 :", "n >> 1 :")
+        texts = {"ana": own, "bo": disguised(own), "cy": disguised(right), "di": other}
+        self.assertEqual(
+            self.leads(lesson.name, **texts, ed=starter, fay=starter),
+            [
+                "09-vector-loads, the same as each other: ana; bo",
+                "09-vector-loads, the same as a solution in tests/09-vector-loads: cy",
+            ],
+        )
+
+    def test_short_answers_mean_nothing(self):
+        for lesson in (SAXPY, "03-grid-stride", "19-bank-conflicts"):
+            right = (Lesson(lesson).tests / "solution.cu").read_text()
+            self.assertEqual(self.leads(lesson, ana=right, bo=right), [])

@@ -1,0 +1,51 @@
+"""Finds answers that are the same but for names, comments and spacing. It is a lead, no more."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from course.base.encoding import read_text
+from course.catalog.lessons import Lesson
+from course.classroom.submissions import Submission
+
+# With fewer tokens beyond the starter's, there are so few ways to be right that strangers agree.
+MIN_OWN_TOKENS = 120
+TOKEN = re.compile(
+    r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|\#\s*include.*|("(?:\\.|[^"\\\n])*"|\d[\w.']*|\w+|\S)"""
+)
+FIXED_NAME = re.compile(
+    r"auto|bool|break|char|const|constexpr|continue|do|double|else|float\d?|for|if|int\d?|long|"
+    r"return|size_t|sizeof|static|struct|switch|unsigned|void|while|dim3|"
+    r"(thread|block|grid)(Idx|Dim)|(cuda|CUDA_|atomic)[A-Z]\w*|__\w+"
+)
+
+
+def shape(text: str) -> tuple[str, ...]:
+    tokens = filter(None, TOKEN.findall(text))
+    return tuple(
+        "name" if token.isidentifier() and not FIXED_NAME.fullmatch(token) else token
+        for token in tokens
+    )
+
+
+def own_tokens(answer: Sequence[str], starter: Sequence[str]) -> int:
+    matcher = difflib.SequenceMatcher(None, starter, answer[:5000], autojunk=False)
+    return len(answer) - sum(block.size for block in matcher.get_matching_blocks())
+
+
+def leads(submissions: Sequence[Submission], lessons: Sequence[str]) -> list[str]:
+    lines = []
+    for lesson in map(Lesson, lessons):
+        starter = shape(read_text(lesson.starter))
+        solutions = {shape(read_text(file)) for file in lesson.tests.glob("solution*.cu")}
+        groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for one in submissions:
+            if lesson.name in one.answers:
+                groups[shape(one.answers[lesson.name].text)].append(one.student)
+        for answer, students in groups.items():
+            is_known = answer in solutions
+            if (is_known or students[1:]) and own_tokens(answer, starter) >= MIN_OWN_TOKENS:
+                like = f"a solution in tests/{lesson.name}" if is_known else "each other"
+                lines.append(f"{lesson.name}, the same as {like}: {'; '.join(students)}")
+    return lines

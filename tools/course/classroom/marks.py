@@ -1,0 +1,89 @@
+"""What a student has earned, and how lateness changes that."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from course.classroom.rules import Rules, days_after, rounded
+from course.classroom.submissions import Submission
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The result of one exercise."""
+
+    points: Decimal
+    feedback: str
+    mistakes: Sequence[str] = ()  # Short, and the same for every student who makes one.
+    is_final: bool = True  # False if the grader itself failed.
+
+
+@dataclass(frozen=True)
+class Lateness:
+    said: str = ""  # Such as "2 days", or "yes" if it is not known how many.
+    share_lost: Fraction = Fraction(0)
+
+    def of(self, points: Decimal) -> Decimal:
+        return rounded(Fraction(points) * (1 - self.share_lost))
+
+
+ON_TIME = Lateness()
+
+
+@dataclass(frozen=True)
+class Graded:
+    submission: Submission
+    marks: Mapping[str, Mark]  # By lesson, for each of submission.answers.
+    lateness: Lateness = ON_TIME
+
+    def points(self, lesson: str) -> Decimal:
+        return self.marks[lesson].points if lesson in self.marks else Decimal(0)
+
+    @property
+    def total(self) -> Decimal:
+        return self.lateness.of(sum(map(self.points, self.marks), Decimal(0)))
+
+    @property
+    def is_final(self) -> bool:
+        return all(mark.is_final for mark in self.marks.values())
+
+
+def late_by(days: int, rules: Rules) -> Lateness:
+    return Lateness(f"{days} day{'s' * (days > 1)}", rules.share_lost(days)) if days else ON_TIME
+
+
+def listed_as(submission: Submission, rules: Rules) -> str | None:
+    own = (submission.id.casefold(), submission.student.casefold())
+    return next((key for key in rules.days_late if key.casefold() in own), None)
+
+
+def lateness(submission: Submission, rules: Rules) -> Lateness:
+    """The teacher's word comes first, then the time of sending, then the service's flag."""
+    if key := listed_as(submission, rules):
+        return late_by(rules.days_late[key], rules)
+    if rules.due and submission.sent:
+        return late_by(days_after(rules.due, submission.sent), rules)
+    return Lateness("yes", rules.share_lost(1)) if submission.late else ON_TIME
+
+
+def doubts_about_lateness(
+    submissions: Sequence[Submission], rules: Rules, layout: str
+) -> list[str]:
+    listed = {listed_as(one, rules) for one in submissions}
+    notes = [
+        f"[days late] names {key}, who sent nothing" for key in rules.days_late.keys() - listed
+    ]
+    untimed = [
+        one for one in submissions if not (listed_as(one, rules) or (rules.due and one.sent))
+    ]
+    if rules.each_day:
+        cause = "is late, but nothing says by how much: one day is counted"
+        notes += [f"{one.student} {cause}" for one in untimed if one.late]
+    unflagged = [one for one in untimed if not one.late]
+    if (rules.due or rules.late_penalty) and unflagged and layout != "canvas":
+        cause = "the download gives no time" if rules.due else "the rules have no `due`"
+        notes.append(
+            f"{len(unflagged)} of {len(submissions)} are taken to be on time, since {cause}"
+        )
+    return sorted(notes)
