@@ -1,6 +1,7 @@
 """A gradebook comes back as it went in, but for the marks."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 
@@ -8,7 +9,8 @@ from support import Case
 
 from course.base.console import UsageError
 from course.classroom.gradebook import Gradebook
-from course.classroom.marks import Graded, Mark
+from course.classroom.marks import Graded, Mark, lateness
+from course.classroom.rules import Rules
 from course.classroom.submissions import Submission
 
 # <1> and <2> are the cells of the two students who sent work.
@@ -97,6 +99,12 @@ class RoundTrip(Case):
         ana, bo, _ = (result.submission for result in self.results)
         self.assertEqual((ana.sent, ana.late), (datetime(2026, 10, 5, 19, 56), False))
         self.assertEqual((bo.sent, bo.late), (None, True))
+        rules = Rules(due=datetime(2026, 10, 1, 12))
+        self.assertEqual(lateness(ana, rules).said, "5 days")
+        self.assertEqual(lateness(ana, replace(rules, days_late={"ana díaz": 1})).said, "1 day")
+        until = 'grading - Extension granted until: Saturday, 3 October 2026, 11:59 PM"'
+        self.fill(with_marks(EXPORTS["moodle"]).replace('grading"', until), "moodle")
+        self.assertEqual(lateness(self.results[0].submission, rules).said, "2 days")
 
     def test_a_folder_may_bear_any_id_but_a_download_only_its_services(self):
         text, results = EXPORTS["canvas"], [graded("ADiaz", 30), graded("78", 60)]
@@ -120,6 +128,11 @@ class RoundTrip(Case):
         table = self.fill(with_marks(text, "EX", "9.00"), "canvas", "Lab 1", results)
         self.assertEqual(table.decode(), with_marks(text, "EX", "9.00").replace("4.00", "1.00"))
         self.assertRegex("\n".join(self.notes), "says EX\n.*grader failed\n.*1.00 .* of 4.00")
+
+    def test_work_with_no_answer_in_it_erases_no_mark(self):
+        results = [Graded(Submission(name, id=name), {}) for name in ("311", "312")]
+        table = self.fill(with_marks(EXPORTS["canvas"], "9.00"), "canvas", "Lab 1", results)
+        self.assertEqual(table.decode(), with_marks(EXPORTS["canvas"], "9.00", "0.00"))
 
     def test_what_cannot_be_filled_is_named(self):
         canvas, moodle, blackboard = map(with_marks, EXPORTS.values())

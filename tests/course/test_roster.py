@@ -134,10 +134,32 @@ class Who(Case):
         own = zipped({"old/exercise.cu": "", "new/exercise.cu": ""})
         self.assertEqual(self.ids({"leeana_4417_90211_work.zip": own}), ["4417"])
 
+    def test_downloads_beside_each_other_are_one_class(self):
+        first, second = (
+            {f"a_{n}_9{n}_exercise.cu": "" for n in ids} for ids in ((441, 442), (443, 444))
+        )
+        unzipped = {f"submissions/{name}": "" for name in first}
+        cases = (
+            unzipped | {"submissions.zip": zipped(first), "solution.cu": ""},
+            first | {"submissions.zip": zipped(first)},
+            {"a_441_9441_exercise.cu": "", "late/a_442_9442_exercise.cu": ""},
+            {"a_441_9441_exercise.cu": "", "a_441_9442_report.pdf": "", "a_442_9443_main.cu": ""},
+        )
+        for files in cases:
+            self.assertEqual(self.ids(files), ["441", "442"], files)
+        self.assertEqual(len(self.ids({"a.zip": zipped(first), "b.zip": zipped(second)})), 4)
+        self.assertEqual(self.ids(["lee_441_901_exercise.cu", "lee_441_902_report.pdf"]), ["441"])
+
     def test_what_is_ambiguous_stops_and_an_option_settles_it(self):
         cases = (
             (["cs_4230_101_ana.zip", "cs_4230_101_bo.zip"], {"layout": "folders"}, 2),
             (["cs_4230_101_ana.zip", "cs_4230_102_bo.zip"], {"layout": "canvas"}, 1),
+            (["4230_1001_submission.zip", "4230_1002_submission.zip"], {"layout": "folders"}, 2),
+            (["ana.zip", "ana (1).zip"], {"layout": "folders"}, 2),
+            (["Ana_exercise2.cu", "ana_exercise3.cu"], {"layout": "folders"}, 2),
+            (["A/ana.zip", "A/bo.zip", "B/cy.zip", "B/di.zip"], {"layout": "folders"}, 2),
+            ([f"{one}/{who}.cu" for one in RIGHT for who in ("ana", "bo")], {"layout": "one"}, 1),
+            ([f"Lab_1_ana_{WHEN}_a.cu", f"Lab_2_ana_{WHEN}_a.cu"], {"title": "Lab_2"}, 1),
             (["cs_lab1_ana.cu", "cs_lab1_bo.cu"], {"layout": "folders"}, 2),
             ([f"Lab_ana_lee_{WHEN}_a.cu"], {"title": "Lab"}, 1),
             ([f"Lab 1_ana_{WHEN}_a.cu", f"Lab 2_ana_{WHEN}_a.cu"], {"title": "Lab 2"}, 1),
@@ -167,6 +189,27 @@ class Who(Case):
         self.assertEqual([one.id for one in self.collect(files, layout="folders")], ["01", "02"])
         self.assertEqual([one.id for one in self.collect(files, layout="one")], ["week"])
 
+    def test_loose_files_are_told_apart_by_what_they_answer(self):
+        files = {"x_02.cu": RIGHT[SAXPY], "x_03.cu": RIGHT[STRIDE]}
+        self.assertRaisesRegex(UsageError, "x_02 and x_03 may be one", self.collect, files)
+        self.assertEqual(len(self.collect(files | {"x_03.cu": RIGHT[SAXPY]})), 2)
+        (ana,) = self.collect({"ana_main.cu": RIGHT[SAXPY], "ana_solution.cu": RIGHT[STRIDE]})
+        self.assertEqual((ana.student, len(ana.answers)), ("ana", 2))
+
+    def test_main_and_solution_are_answers_like_any_other(self):
+        wrong, named = (
+            RIGHT[SAXPY].replace("+ y[i]", ""),
+            Lesson(SAXPY).starter.read_text() + "// Ana",
+        )
+        for files in (
+            {"lee_441_901_exercise.cu": wrong, "lee_441_902_main.cu": RIGHT[SAXPY]},
+            {"ana/exercise.cu": named, "ana/solution.cu": RIGHT[SAXPY]},
+            {"ana/exercise.cu": RIGHT[SAXPY], "ana/main.cu": wrong},
+        ):
+            (one,) = self.collect(files)
+            self.assertEqual(one.answers[SAXPY].text, RIGHT[SAXPY])
+            self.assertEqual(len(one.notes), wrong in files.values())
+
     def test_the_latest_attempt_wins(self):
         starter = Lesson(SAXPY).starter.read_text()
         early, late = "attempt_2026-10-05-09-00-00", "attempt_2026-10-06-08-00-00"
@@ -180,9 +223,10 @@ class Who(Case):
         )
         texts = [ana.answers[SAXPY].text, ana.answers[STRIDE].text, bo.answers[SAXPY].text]
         self.assertEqual(texts, [RIGHT[SAXPY] + "// later", RIGHT[STRIDE], starter])
+        self.assertRegex(bo.notes[0], "latest attempt has the starter .* earlier one an answer")
         self.assertEqual(ana.sent, datetime(2026, 10, 6, 8))
         self.assertRegex(ana.notes[0], f"latest attempt has no {STRIDE}.*2026-10-05")
         names = ("lee_LATE_441_1000_exercise-1.cu", "lee_LATE_441_999_exercise.cu")
-        (lee,) = self.collect({name: f"{RIGHT[SAXPY]}// {name}" for name in names})
+        (lee,) = self.collect({name: f"{RIGHT[SAXPY]}int x{len(name)};" for name in names})
         self.assertEqual((lee.answers[SAXPY].path, lee.late), ("exercise-1.cu", True))
-        self.assertIn("not the earlier exercise.cu", lee.notes[0])
+        self.assertIn("exercise-1.cu is graded, and not exercise.cu", lee.notes[0])

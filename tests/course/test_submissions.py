@@ -89,6 +89,9 @@ class Finding(Case):
             "main in a checkout": self.pair(f"lessons/{ONE}/main.cu", f"lessons/{TWO}/solution.cu")
             | {f"lessons/{ONE}/exercise.cu": STARTERS[ONE]},
             "beside a lesson's program": BOTH_IN_FOLDERS | {f"{ONE}/main.cu": "int main() {}"},
+            "lessons' folders": {
+                name.removeprefix("lessons/"): text for name, text in checkout.items()
+            },
             "numbered": self.pair("1/exercise.cu", "lesson2.cu"),
             "nested zips": {"a.zip": zipped({"b/c.ZIP": zipped(CLEAN)})},
             "encodings": {
@@ -196,7 +199,9 @@ class Finding(Case):
 
     def test_a_whole_checkout_draws_no_notes(self):
         ana = copy_checkout(self.scratch / "class/ana", lambda _: None)
-        shutil.copy(ana / "tests" / TWO / "solution.cu", ana / "lessons" / TWO / "exercise.cu")
+        shutil.copy(
+            ana / "tests" / TWO / "solution-other.cu", ana / "lessons" / TWO / "exercise.cu"
+        )
         for name in ("meson-private/sanitycheck.cu", "tools/emulator/cards.cpp", "a.p/main.cu"):
             self.write(f"class/ana/build/{name}", "int main() {}")
         roster, (found,) = collect(self.scratch / "class", [ONE, TWO], self.scratch, Hints())

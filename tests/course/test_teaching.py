@@ -138,7 +138,7 @@ class Teaching(Case):
 
         added = [f"tests/{SQUARES}/{name}" for name in ("mine.hpp", "sizes.h")]
         added.append(f"lessons/{SAXPY}/reference.cuh")
-        for name in added:
+        for name in (*added, f"lessons/{SQUARES}/Private_notes.h"):
             self.add(name, "")
         self.add(starter, '#include "mine.hpp"\n' + EXAMPLE[starter])
         self.add(check, '#include "sizes.h"\n' + EXAMPLE[check])
@@ -245,7 +245,11 @@ class Teaching(Case):
         with zipfile.ZipFile(self.scratch / "a.zip") as archive:
             script.write_bytes(archive.read("run_autograder"))
         due = {"due_date": "2026-10-05T23:00:00.000000-07:00"}
-        facts = {"created_at": "2026-10-07T06:01:00.000000Z", "assignment": due, "users": [{}]}
+        facts = {
+            "created_at": "2026-10-07T06:01:00.000000Z",
+            "assignment": due,
+            "users": [{"assignment": None}],
+        }
         self.write("autograder/submission_metadata.json", json.dumps(facts))
         self.assertEqual(scores(), [(60, 100, "visible"), (8, 10, "visible")])
         self.assertEqual([test["status"] for test in self.tests], ["failed", "passed"])

@@ -36,7 +36,10 @@ def lateness_in(metadata: Path, rules: Rules) -> Lateness:
     if not rules.late_penalty or not metadata.exists():
         return ON_TIME
     facts = json.loads(metadata.read_bytes())
-    dates = (one.get("assignment", {}).get("due_date") for one in (facts, *facts.get("users", ())))
+    dates = (
+        (one.get("assignment") or {}).get("due_date")
+        for one in (facts, *(facts.get("users") or ()))
+    )
 
     def moment(text: str) -> datetime:
         return datetime.fromisoformat(text.replace("Z", "+00:00"))

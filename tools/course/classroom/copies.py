@@ -19,7 +19,7 @@ from course.judge.harness import check_files, is_private
 # Named one by one, so that a teacher's own files in the checkout never leak into a copy.
 SHARED = (
     "course meson.build meson.options README.md LICENSE .gitignore .clang-format common docs tools "
-    "lessons/meson.build tests/support tests/common "
+    ".gitattributes .clangd .devcontainer .vscode lessons/meson.build tests/support tests/common "
     "tests/lessons/meson.build tests/lessons/*.cuh"
 )
 LEFT_OUT = ("docs/teaching.md", "docs/writing-exercises.md", "tools/pages/")
@@ -37,10 +37,13 @@ def matching(folder: Path, patterns: Collection[str]) -> Iterator[Path]:
                 yield file
 
 
-def may_go_out(file: Path) -> bool:
+def may_go_out(file: Path, private_checks: bool) -> bool:
     name = Path(os.path.relpath(file, ROOT)).as_posix()
-    is_solution = file.name.lower().startswith("solution") and not name.startswith("tools/course/")
-    return not is_solution and not name.startswith(("../", *LEFT_OUT))
+    secrets = ("solution",) if private_checks else ("solution", "private")
+    is_secret = any(part.startswith(secrets) for part in name.lower().split("/"))
+    return name.startswith("tools/course/") or not (
+        is_secret or name.startswith(("../", *LEFT_OUT))
+    )
 
 
 def without_dead_links(name: str, page: bytes, present: Collection[str]) -> bytes:
@@ -68,7 +71,7 @@ def course_files(lessons: list[Lesson], *, private_checks: bool) -> dict[str, by
     files = {
         file.relative_to(ROOT).as_posix(): file.read_bytes()
         for file in sorted(found)
-        if may_go_out(file) and (private_checks or not is_private(file))
+        if may_go_out(file, private_checks)
     }
     for lesson in lessons:
         files[f"lessons/{lesson.name}/exercise.cu"] = lesson.starter.read_bytes()

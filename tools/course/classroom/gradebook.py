@@ -48,6 +48,10 @@ class Gradebook:
     def is_enrolled(self, identity: str) -> bool:
         return plain(identity) in self.members
 
+    def other_ids(self, member: Member) -> list[str]:
+        cells = zip(self.export.header.cells, member.row.cells, strict=False)
+        return [cell for header, cell in cells if cell and OTHER_IDS.search(header)]
+
     def column(self, title: str | None, assignment: str) -> Column:
         """The one that was asked for, the only one, or the one that the download is named for."""
         columns = self.export.columns
@@ -82,9 +86,8 @@ class Gradebook:
         by_any_id: dict[str, set[str]] = defaultdict(set)
         for key, member in self.members.items():
             by_any_id[key].add(key)
-            for index, header in enumerate(self.export.header.cells):
-                if OTHER_IDS.search(header) and member.row[index] and layout != service:
-                    by_any_id[plain(member.row[index])].add(key)
+            for identity in self.other_ids(member) if layout != service else ():
+                by_any_id[plain(identity)].add(key)
         # Moodle numbers a team's work by its group, which may be some participant's number too.
         team = position(self.export.header, "group") if service == "moodle" else None
         teams = {member.row[team] for member in self.export.members} if team else set()
@@ -104,9 +107,10 @@ class Gradebook:
                     f"nobody was graded: {owners[key]} and {one.student} are both "
                     f"{self.members[key].name} in {self.path}: put their files together"
                 )
-            self.matches[one.student] = self.members[key]
+            member = self.matches[one.student] = self.members[key]
+            one.aliases = {member.id, member.name, *self.other_ids(member)}
             if service == "moodle":
-                self.add_times(one, self.members[key])
+                self.add_times(one, member)
         if not self.matches:
             is_anonymous = submissions[0].student.startswith("anon_")
             raise UsageError(
@@ -121,12 +125,14 @@ class Gradebook:
     def add_times(self, submission: Submission, member: Member) -> None:
         """Moodle says in its worksheet, and not in its download, when work was sent."""
         header = self.export.header
-        if (status := position(header, "status")) is not None:
-            submission.late = re.search(r"\blate\b", member.row[status]) is not None
-        if (sent := position(header, "last modified (submission)")) is not None:
-            for form in MOODLE_TIMES:
-                with contextlib.suppress(ValueError):
-                    submission.sent = datetime.strptime(member.row[sent], form)
+        columns = (position(header, title) for title in ("status", "last modified (submission)"))
+        status, sent = ("" if index is None else member.row[index] for index in columns)
+        submission.late = re.search(r"\blate\b", status) is not None
+        extension = re.search(r"Extension granted until: (.*?\d:\d\d(?: [AP]M)?)", status)
+        for form in MOODLE_TIMES:
+            with contextlib.suppress(ValueError):
+                submission.sent = datetime.strptime(sent, form)
+                submission.extension = datetime.strptime(extension[1], form) if extension else None
 
     def decimal_mark(self, column: Column) -> str:
         cells = (cell for member in self.export.members for cell in member.row.cells)
@@ -143,8 +149,12 @@ class Gradebook:
             if (member := self.matches.get(student)) is None:
                 continue
             old = member.row[column.index]
-            if not result.is_final or old.casefold() in EXCUSED:
-                cause = f"it says {old}" if result.is_final else "the grader failed"
+            causes = {
+                "the grader failed": not result.is_final,
+                f"it says {old}": old.casefold() in EXCUSED,
+                f"it has {old}, and no answer was found": number(old) and not result.marks,
+            }
+            if cause := next(filter(causes.get, causes), None):
                 notes.append(f"{student}: the gradebook's cell is left as it was, since {cause}")
                 continue
             points = result.total * (number(column.maximum) or 0) / worth

@@ -54,7 +54,7 @@ def late_by(days: int, rules: Rules) -> Lateness:
 
 
 def listed_as(submission: Submission, rules: Rules) -> str | None:
-    own = (submission.id.casefold(), submission.student.casefold())
+    own = {name.casefold() for name in (submission.id, submission.student, *submission.aliases)}
     return next((key for key in rules.days_late if key.casefold() in own), None)
 
 
@@ -63,7 +63,8 @@ def lateness(submission: Submission, rules: Rules) -> Lateness:
     if key := listed_as(submission, rules):
         return late_by(rules.days_late[key], rules)
     if rules.due and submission.sent:
-        return late_by(days_after(rules.due, submission.sent), rules)
+        due = max(rules.due, submission.extension or rules.due)
+        return late_by(days_after(due, submission.sent), rules)
     return Lateness("yes", rules.share_lost(1)) if submission.late else ON_TIME
 
 
@@ -72,7 +73,7 @@ def doubts_about_lateness(
 ) -> list[str]:
     listed = {listed_as(one, rules) for one in submissions}
     notes = [
-        f"[days late] names {key}, who sent nothing" for key in rules.days_late.keys() - listed
+        f"[days late] names {key}, which no work matches" for key in rules.days_late.keys() - listed
     ]
     untimed = [
         one for one in submissions if not (listed_as(one, rules) or (rules.due and one.sent))

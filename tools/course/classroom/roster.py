@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from course.base.console import UsageError
-from course.catalog.lessons import Lesson
 from course.classroom.archives import Entry, Unreadable, Unzipper, list_folder, list_zip, tidy
+from course.classroom.own_names import OwnNames, is_loose, is_work, stem
 from course.classroom.services import (
     BLACKBOARD,
     SERVICES,
@@ -17,6 +17,7 @@ from course.classroom.services import (
     Label,
     Reading,
     read_names,
+    senders_in,
     unclear,
 )
 
@@ -24,11 +25,6 @@ LAYOUTS = SERVICES | {
     "folders": "a folder, zip or file for each student",
     "one": "one student's work",
 }
-SOURCE_SUFFIX = re.compile(r"(\.(cu|cpp|c))(\.(cu|txt))*$|(?<=exercise)\.txt$", re.IGNORECASE)
-ARCHIVE_SUFFIX = re.compile(r"\.(zip|rar|7z|tar|tgz|tar\.\w+)$", re.IGNORECASE)
-EXERCISE_NAME = re.compile(r"exc?erci[sc]e", re.IGNORECASE)
-ANSWER_NAME = re.compile(r"(main|solution)\b", re.IGNORECASE)
-OWN_NAME = re.compile(r"lessons|tests|tools|common|docs|build|submission\.zip", re.IGNORECASE)
 WRAPPER = re.compile(r"(.*[ _-])?submissions|submission|class|students|downloads?", re.IGNORECASE)
 
 
@@ -53,29 +49,14 @@ class Roster:
         return f"Layout: {LAYOUTS[self.layout]}{title}. Found {count} student{'s' * (count != 1)}."
 
 
-def is_work(entry: Entry) -> bool:
-    """Whether it is in a folder, an archive or a source. A stray PDF or spreadsheet is not."""
-    name = entry.parts[0]
-    is_file = len(entry.parts) == 1 and entry.opener is not None
-    return not is_file or bool(SOURCE_SUFFIX.search(name) or ARCHIVE_SUFFIX.search(name))
-
-
-def is_loose(entry: Entry) -> bool:
-    return not entry.is_folder and SOURCE_SUFFIX.search(entry.parts[0]) is not None
-
-
-def stem(name: str) -> str:
-    return ARCHIVE_SUFFIX.sub("", SOURCE_SUFFIX.sub("", name))
-
-
-def gathered(entries: list[Entry], reading: Reading) -> Roster:
+def gathered(entries: list[Entry], reading: Reading, unnamed: Collection[str] = ()) -> Roster:
     """Gives each entry to its student, under a name that suggests no lesson by theirs."""
     roster = Roster(reading.layout, [], title=reading.title)
     students: dict[tuple[str, str], Student] = {}
     for entry in entries:
         top = entry.parts[0]
         label = reading.labels.get(top)
-        if label is None and (not is_work(entry) or BLACKBOARD.fullmatch(top)):
+        if label is None and (not is_work(entry) or top in unnamed or BLACKBOARD.fullmatch(top)):
             roster.notes.append(f"{top} is no student's work for this assignment, and is not used")
             continue
         if label is None:
@@ -100,114 +81,97 @@ def gathered(entries: list[Entry], reading: Reading) -> Roster:
     return roster
 
 
+def by_top(entries: list[Entry]) -> dict[str, list[Entry]]:
+    groups: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[entry.parts[0]].append(entry)
+    return groups
+
+
+def names_and_work(entries: list[Entry]) -> tuple[dict[str, Entry], set[str]]:
+    names = {entry.parts[0]: entry for entry in entries}
+    return names, {entry.parts[0] for entry in entries if is_work(entry)}
+
+
 class Splitter:
-    def __init__(self, lessons: Collection[str], hints: Hints, unzipper: Unzipper) -> None:
-        self.lessons = {"lessons", *(lesson.lower() for lesson in lessons)}
-        self.hints, self.unzipper = hints, unzipper
-        names = [*lessons, *(Lesson(lesson).slug for lesson in lessons)]
-        words = [re.sub(r"[\W_]", ".?", name) for name in sorted(names, key=len, reverse=True)]
-        words += [r"(?:lesson|ex|lab|hw)[ _-]*\d\d?", r"exc?erci[sc]e[ _-]*\d*"]
-        self.coursework = re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(words)})(?![^\W_])")
+    def __init__(self, lessons: Collection[str], hints: Hints, stack: contextlib.ExitStack) -> None:
+        self.names, self.hints, self.stack = OwnNames(lessons), hints, stack
 
-    def around_coursework(self, name: str) -> tuple[str, str]:
-        """The words before and after those for the work, in a name like `Ana Díaz_exercise3.cu`."""
-        before, *others = self.coursework.split(stem(name))
-        after = re.sub(r"(?i)\(\d+\)|\bcopy\b|^[ _-]*\d\d?$", "", "".join(others))
-        return before.strip(" _.-"), after.strip(" _.-")
-
-    def people(self, entries: list[Entry]) -> set[str]:
-        """The names at the top that hold a source or a zip, and are not named for coursework."""
-        found: set[str] = set()
-        numbered: dict[str, set[str]] = defaultdict(set)
-        for entry in entries:
-            top = entry.parts[0]
-            if OWN_NAME.fullmatch(top) or not (
-                entry.is_zip or SOURCE_SUFFIX.search(entry.parts[-1])
-            ):
-                continue
-            start = self.coursework.match(top) or re.match(r"\d\d?(?!\d)", top)
-            if start:  # lab1-ana and lab1-bo are people, and 01_scale and 02_saxpy are not.
-                numbered[start[0]].add(self.around_coursework(top)[1])
-            elif not is_loose(entry):
-                found.add(stem(top))
-            elif self.coursework.search(top):
-                found.add("/".join(self.around_coursework(top)))
-        return found.union(*(names for names in numbered.values() if len(names - {""}) > 1))
-
-    def is_unnamed(self, entry: Entry) -> bool:
-        """Whether it is a loose file such as exercise.cu, which names nobody."""
-        return is_loose(entry) and not any(self.around_coursework(entry.path))
-
-    def is_one_submission(self, entries: list[Entry]) -> bool:
-        work = list(filter(is_work, entries))
-        if work and all(map(self.is_unnamed, work)):
-            return True
-        answers = [
-            one
-            for one in work
-            if one.is_zip or EXERCISE_NAME.search(one.parts[-1]) or ANSWER_NAME.match(one.parts[-1])
-        ]
-        return any(one.parts[0].lower() in self.lessons for one in work) and not self.people(
-            answers
-        )
-
-    def by_own_names(self, entries: list[Entry]) -> Reading:
-        """A folder or zip is a student. Loose files have the name before or after the work's."""
-        work = {entry.parts[0]: entry for entry in entries if is_work(entry)}
-        loose = {name: self.around_coursework(name) for name in work if is_loose(work[name])}
-        afters: dict[str, dict[str, str]] = defaultdict(dict)
-        for name, (before, after) in loose.items():
-            if before and after:
-                afters[before][after] = name
-        for names in afters.values():
-            if len(names) > 1 and not self.hints.layout:
-                first, second, *_ = names.values()
-                raise unclear(
-                    f"{first} and {second} may be one student's files, or two people's",
-                    "a folder for each student",
-                    "--layout folders, which takes them for two",
-                )
-        labels = {}
-        for name, entry in work.items():
-            before, after = loose.get(name, ("", ""))
-            owner = f"{before} {after}".strip() if len(afters[before]) > 1 else before or after
-            owner = owner or (name if entry.is_folder else stem(name))
-            labels[name] = Label(owner, "", "" if entry.is_folder else name)
-        return Reading("folders", labels)
-
-    def inside(self, entries: list[Entry], name: str) -> list[Entry]:
-        own = [entry for entry in entries if entry.parts[0] == name]
+    def inside(self, own: list[Entry], stack: contextlib.ExitStack) -> list[Entry]:
+        """What the folder or zip holds whose entries these are."""
         if own[0].is_folder:
             return [replace(entry, parts=entry.parts[1:]) for entry in own if entry.parts[1:]]
         with contextlib.suppress(Unreadable):
-            return self.unzipper.inside(own[0]) if own[0].is_zip else []
+            return Unzipper(stack).inside(own[0]) if own[0].is_zip else []
         return []
+
+    def with_downloads_opened(self, entries: list[Entry], labelled: Collection[str]) -> list[Entry]:
+        """Two sections' downloads, or one beside its own zip, are one class."""
+        opened = []
+        for name, own in by_top(entries).items():
+            with contextlib.ExitStack() as stack:
+                inner = [] if name in labelled else self.inside(own, stack)
+                senders = senders_in(*names_and_work(inner), self.hints)
+                if senders > 1 or (senders and labelled):
+                    self.stack.enter_context(stack.pop_all())
+                    own = inner
+            opened += own
+        return opened
+
+    def refuse_groups(self, entries: list[Entry]) -> None:
+        """A folder for each section, or for each lesson, would pass for a student."""
+        groups = by_top(list(filter(is_work, entries)))
+        seen: list[set[str]] = []
+        for name, own in groups.items():
+            with contextlib.ExitStack() as stack:
+                inner = self.inside(own, stack)
+            people = self.names.people(inner)
+            if is_lesson := not any(self.names.around_coursework(name)):
+                people |= {
+                    one.path for one in inner if is_loose(one) and not self.names.is_unnamed(one)
+                }
+            if len(people) < 2 or (not is_lesson and any(people & other for other in seen)):
+                return
+            seen.append(people)
+        if seen[1:]:
+            name, (first, second, *_) = next(iter(groups)), sorted(seen[0])
+            raise unclear(
+                f"{name} holds {first} and {second}, which may be two students",
+                "a run for each such folder",
+                "--layout one" if is_lesson else "--layout folders, which takes it for one student",
+            )
 
     def split(self, entries: list[Entry], folder: str, holds_students: bool) -> Roster | None:
         """None if `folder` seems to be one student's. A lone folder or zip may wrap the class."""
-        names = {entry.parts[0]: entry for entry in entries}
-        work = {entry.parts[0] for entry in entries if is_work(entry)}
-        is_one = self.is_one_submission(entries)
+        is_one = self.names.is_one_submission(entries)
         wants_folders = self.hints.layout == "folders"
+        names, work = names_and_work(entries)
         reading = None if is_one else read_names(names, work, folder, self.hints)
+        if len(work) > 1 and holds_students and not is_one and not wants_folders:
+            entries = self.with_downloads_opened(entries, reading.labels if reading else ())
+            names, work = names_and_work(entries)
+            reading = read_names(names, work, folder, self.hints)
         may_wrap = not reading or reading.layout == "canvas"  # Its names are the least telling.
         if len(work) == 1 and may_wrap and (not is_one or wants_folders):
             (name,) = work
             wraps = WRAPPER.fullmatch(stem(name)) is not None
-            inner = self.split(self.inside(entries, name), name, wraps)
+            inner = self.split(self.inside(by_top(entries)[name], self.stack), name, wraps)
             if inner and (not reading or (inner.layout in SERVICES and inner.students[1:])):
                 return inner
         if reading:
-            return gathered(entries, reading)
+            # A teacher's own solution.cu may lie beside the download.
+            return gathered(entries, reading, self.names.unnamed(entries))
+        if not self.hints.layout:
+            self.refuse_groups(entries)
         if is_one or not work or self.hints.layout in SERVICES:
             return None
-        if not holds_students and len(work if wants_folders else self.people(entries)) < 2:
+        if not holds_students and len(work if wants_folders else self.names.people(entries)) < 2:
             return None
-        unnamed = [entry.path for entry in entries if self.is_unnamed(entry)]
+        unnamed = self.names.unnamed(entries)
         if unnamed and not holds_students and not wants_folders:
             cause = f"{folder} holds {unnamed[0]} like one student, and other work like a class"
             raise unclear(cause, "--layout folders", "--layout one")
-        return gathered(entries, self.by_own_names(entries))
+        return gathered(entries, self.names.read(entries, self.hints))
 
 
 def list_class(path: Path, skip: Path | None, stack: contextlib.ExitStack) -> list[Entry]:
@@ -233,13 +197,13 @@ def find_students(
     notes = [f"{entry.path} {entry.problem}" for entry in entries if entry.path.startswith(outside)]
     entries = [entry for entry in entries if not entry.path.startswith(outside)]
     name = tidy(path.resolve().name)
-    splitter = Splitter(lessons, hints, Unzipper(stack))
+    splitter = Splitter(lessons, hints, stack)
     roster = None if hints.layout == "one" else splitter.split(entries, name, holds_students=True)
     if roster is None and hints.layout in SERVICES:
         raise UsageError(f"nothing in {path} is named as by {SERVICES[hints.layout]}")
-    work = {entry.parts[0] for entry in entries if is_work(entry)}
+    _, work = names_and_work(entries)
     if roster is None and work:
-        is_named = len(work) == 1 and not splitter.is_one_submission(entries)
+        is_named = len(work) == 1 and not splitter.names.is_one_submission(entries)
         name = stem(work.pop() if is_named else name)
         roster = Roster("one", [Student(name, name, entries)])
     roster = roster or gathered(entries, Reading("folders", {}))

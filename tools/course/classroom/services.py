@@ -20,6 +20,8 @@ CANVAS_QUIZ = re.compile(r"(?P<name>\D*?)_?(?P<id>\d+)_question_\d+_(?P<file>\d+
 CANVAS_NUMBERS = re.compile(rf"(?<![^_])(?=(?P<id>\d+)_{CANVAS_FILE}$)")
 MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)", re.IGNORECASE)
 BLACKBOARD = re.compile(r"(.+?_.+?)_attempt_(\d{4}(?:-\d\d){2,5})(?:_(.*)|\.\w+)?", re.IGNORECASE)
+WORK = re.compile(r"\.(cu|zip)\b", re.IGNORECASE)
+USUAL_STEMS = {"", "exercise", "main", "solution", "submission"}
 DATE = re.compile(r"20\d\d[01]\d[0-3]\d")
 
 Names = Mapping[str, Entry]  # Each name at the top, and a file or folder that bears it.
@@ -101,7 +103,8 @@ def doubt_about_canvas(labels: Mapping[str, Label], others: int, hints: Hints) -
     by_id: dict[str, list[str]] = defaultdict(list)
     for name, label in labels.items():
         by_id[label.id].append(name)
-    stems = {re.sub(r"[\W\d_]|\..*", "", label.rest).lower() for label in labels.values()}
+    files = [label.rest.lower() for label in labels.values() if WORK.search(label.rest)]
+    stems = {re.sub(r"\..*|[\W\d_]", "", file) for file in files} - USUAL_STEMS
     is_one_name = len({label.name for label in labels.values()}) == 1
     for number, names in by_id.items():
         if not names[1:] or hints.is_enrolled(number) or CANVAS_ANONYMOUS.fullmatch(names[0]):
@@ -111,7 +114,8 @@ def doubt_about_canvas(labels: Mapping[str, Label], others: int, hints: Hints) -
             others >= len(labels)
             or len({label.name.casefold() for label in own}) > 1
             or (len({label.upload for label in own}) < len(own) and len(stems) > 1)
-            or (is_one_name and len(stems) > 1)
+            # Canvas numbers a second file of the same name.
+            or (is_one_name and (len(stems) > 1 or len(set(files)) < len(files)))
         ):
             return (
                 f"{names[0]} and {names[1]} may be one student's files from Canvas, or two people's"
@@ -157,9 +161,10 @@ def shared_starts(texts: Collection[str], separator: str) -> list[str]:
 def blackboard_title(labels: Mapping[str, Label], names: Names, hints: Hints) -> str:
     senders = sorted({label.id for label in labels.values()})
     stated, titles = sorted(titles_in_receipts(labels, names)), shared_starts(senders, "_")
+    cause = f"{senders[0]} and {senders[-1]} seem to be for different assignments"
+    mixed = unclear(cause, "--title TITLE")
     if not titles or not set(stated) <= set(titles) or stated[1:]:
-        cause = f"{senders[0]} and {senders[-1]} seem to be for different assignments"
-        raise unclear(cause, "--title TITLE")
+        raise mixed
     enrolled = {
         title: sum(hints.is_enrolled(sender[len(title) + 1 :]) for sender in senders)
         for title in titles
@@ -170,6 +175,9 @@ def blackboard_title(labels: Mapping[str, Label], names: Names, hints: Hints) ->
         users = " or ".join(senders[0][len(title) + 1 :] for title in best)
         options = (f"--title '{title}'" for title in best)
         raise unclear(f"the username in {senders[0]} may be {users}", *options)
+    numbers = [re.match(r"(\d\d?)_.", sender[len(best[-1]) + 1 :]) for sender in senders]
+    if not stated and not enrolled[best[-1]] and all(numbers):  # Lab_1_ana and Lab_2_ana.
+        raise mixed
     return best[-1]
 
 
@@ -194,6 +202,15 @@ SERVICES = {
     "blackboard": "Blackboard",
     "github": "GitHub Classroom",
 }
+
+
+def senders_in(names: Names, work: Collection[str], hints: Hints) -> int:
+    """How many students these are from, if a service named all of the work."""
+    readings = (
+        read(names, "", replace(hints, layout=None)) for read in (moodle, blackboard, canvas)
+    )
+    labels = next((one.labels for one in readings if work and one.labels.keys() >= set(work)), {})
+    return len({label.id for label in labels.values()})
 
 
 def read_names(names: Names, work: Collection[str], folder: str, hints: Hints) -> Reading | None:

@@ -12,13 +12,8 @@ from course.base.encoding import decode
 from course.catalog.exercises import is_untouched
 from course.catalog.lessons import Lesson
 from course.classroom.archives import Entry, Unreadable, Unzipper
-from course.classroom.roster import (
-    ANSWER_NAME,
-    ARCHIVE_SUFFIX,
-    EXERCISE_NAME,
-    SOURCE_SUFFIX,
-    Student,
-)
+from course.classroom.own_names import ANSWER_NAME, ARCHIVE_SUFFIX, EXERCISE_NAME, SOURCE_SUFFIX
+from course.classroom.roster import Student
 
 MAX_SOURCE_BYTES = 256 * 1024
 MAX_SOURCES = 200
@@ -26,6 +21,9 @@ MAX_NOTES = 20
 # The course's own sources, which come along with a whole checkout.
 COURSE_FOLDERS = {"common", "docs", "tests", "tools", "meson-private"}
 COURSE_FILES = re.compile(r"(test|starter|check)\b", re.IGNORECASE)
+OWN_PLACES = re.compile(
+    r"(^|/)(tests/released/|course-cache/|exercise/(starter|check)\.cu$|steps/[^/]+/main\.cu$)"
+)
 MAIN = re.compile(r"\bint\s+main\s*\(")
 FUNCTION = re.compile(r"^\w[^\n(){};=]{0,80}?\b(\w+) ?\([^;{}]{0,400}\)\s*\{", re.MULTILINE)
 FUNCTION_WEIGHT = 10  # Against 1 for a line.
@@ -39,6 +37,11 @@ class Answer:
     sent: datetime | None = None
     upload: int = 0
 
+    @property
+    def is_meant(self) -> bool:
+        """Whether its name shows that it is no scratch file."""
+        return self.well_named or ANSWER_NAME.match(self.path.rpartition("/")[2]) is not None
+
 
 @dataclass
 class Submission:
@@ -49,6 +52,9 @@ class Submission:
     id: str = ""
     sent: datetime | None = None  # When the last of its answers was.
     late: bool = False  # The service says so.
+    extension: datetime | None = None  # A due date of the student's own.
+    aliases: set[str] = field(default_factory=set)  # What the gradebook calls the student.
+    lessons: set[str] = field(default_factory=set)  # All that it answers, graded or not.
     rivals: list[list[Answer]] = field(default_factory=list)  # Different answers to one lesson.
 
 
@@ -107,7 +113,7 @@ class Sorter:
         return is_beside_its_page or not any(functions & marks for marks in self.marks.values())
 
     def place(self, parts: tuple[str, ...], answer: Answer) -> str | None:
-        if not answer.well_named and not ANSWER_NAME.match(parts[-1]):
+        if not answer.is_meant:
             # A scratch file beside an exercise is not an answer to it.
             return self.by_name(parts[-1:]) or self.by_content(answer.text)
         # With one exercise set, a file with no other sign is for it, unless it is in a checkout.
@@ -121,18 +127,38 @@ class Sorter:
             or only
         )
 
-    def choose(self, lesson: str, found: list[Answer]) -> list[Answer]:
-        """Prefers the latest attempt, then an edited file, a well-named one, the last upload."""
+    def effort(self, lesson: str, answer: Answer) -> int:
+        """0 for the starter, 1 for the starter with other comments, and 2 for more."""
+        starter = self.starters[lesson]
+        if is_untouched(Lesson(lesson), answer.text, starter):
+            return 0
+        return 1 if code_of(answer.text) == code_of(starter) else 2
 
-        def rank(answer: Answer) -> tuple[datetime, bool, bool, int]:
-            is_edited = not is_untouched(Lesson(lesson), answer.text, self.starters[lesson])
-            return answer.sent or datetime.min, is_edited, answer.well_named, answer.upload
+    def choose(self, lesson: str, found: list[Answer]) -> list[Answer]:
+        """The best answers that differ. docs/teaching.md gives the order."""
+
+        def rank(one: Answer) -> tuple[datetime, int, bool, int, bool]:
+            effort = self.effort(lesson, one)
+            return one.sent or datetime.min, effort, one.is_meant, one.upload, one.well_named
 
         top = max(map(rank, found), default=None)
         best = [answer for answer in found if rank(answer) == top]
         best.sort(key=lambda answer: (len(answer.path), answer.path), reverse=True)
         distinct = list({tuple(answer.text.split()): answer for answer in best}.values())
-        return distinct if top and top[1] else distinct[-1:]
+        return distinct if top and top[1] == 2 else distinct[-1:]
+
+    def passed_over(self, lesson: str, chosen: Answer, found: list[Answer]) -> list[str]:
+        """A note on work that lost to another file. An attempt that was improved on needs none."""
+        others = [
+            one
+            for one in found
+            if one.is_meant and self.effort(lesson, one) == 2
+            if code_of(one.text) != code_of(chosen.text)
+        ]
+        if others and self.effort(lesson, chosen) < 2:
+            return [f"the latest attempt has the starter of {lesson}, and an earlier one an answer"]
+        paths = [one.path for one in others if one.sent == chosen.sent]
+        return [f"{chosen.path} is graded, and not {path}" for path in paths[:1]]
 
     def gather(self, entries: list[Entry], notes: list[str]) -> dict[str, list[Answer]]:
         found: dict[str, list[Answer]] = defaultdict(list)
@@ -175,12 +201,16 @@ class Sorter:
             found = self.gather(list(Unzipper(stack).expand(student.entries)), submission.notes)
         if len(submission.notes) > MAX_NOTES:
             submission.notes[MAX_NOTES:] = [f"and {len(submission.notes) - MAX_NOTES} more notes"]
+        submission.lessons = set(found)
         latest = max(filter(None, (entry.sent for entry in student.entries)), default=None)
         for lesson in self.graded:
             chosen = self.choose(lesson, found[lesson])
             if len(chosen) == 1:
                 submission.answers[lesson] = chosen[0]
-                submission.notes += remarks_on(lesson, chosen[0], found[lesson], latest)
+                submission.notes += self.passed_over(lesson, chosen[0], found[lesson])
+                if (sent := chosen[0].sent) != latest:
+                    remark = f"the latest attempt has no {lesson}, so that of {sent} is graded"
+                    submission.notes.append(remark)
             elif chosen:
                 paths = " and ".join(sorted(answer.path for answer in chosen[:5]))
                 submission.absent[lesson] = f"ambiguous: {paths} differ, so none was graded"
@@ -192,21 +222,16 @@ class Sorter:
         return submission
 
 
-def remarks_on(
-    lesson: str, chosen: Answer, found: list[Answer], latest: datetime | None
-) -> list[str]:
-    if chosen.sent != latest:
-        return [f"the latest attempt has no {lesson}, so that of {chosen.sent} is graded"]
-    older = [one for one in found if one.upload < chosen.upload and one.text != chosen.text]
-    return [f"{chosen.path} is graded, and not the earlier {one.path}" for one in older[:1]]
+def code_of(text: str) -> list[str]:
+    return re.sub(r"//.*|/\*[\s\S]*?\*/", " ", text).split()
 
 
 def is_part_of_the_course(parts: tuple[str, ...], well_named: bool) -> bool:
-    folders = [part.lower() for part in parts[:-1]]
+    folders, path = [part.lower() for part in parts[:-1]], "/".join(parts).lower()
+    if OWN_PLACES.search(path):
+        return True
     if "lessons" in folders[-2:-1]:
         return False
-    if re.search(r"(^|/)lessons/[^/]+/(exercise|steps/[^/]+)$", "/".join(folders)):
-        return re.fullmatch(r"(main|starter|check)\.cu", parts[-1].lower()) is not None
     if well_named and SOURCE_SUFFIX.search(parts[-1]):
-        return "tests" in folders or "course-cache" in folders
+        return "tests" in folders
     return not COURSE_FOLDERS.isdisjoint(folders) or any(name.endswith(".p") for name in folders)

@@ -1,6 +1,7 @@
 """Reads a whole class's submissions, and marks them on all cores."""
 
 import contextlib
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from decimal import Decimal
@@ -11,6 +12,7 @@ from course.base.console import CourseError, Progress, say
 from course.base.system import cores
 from course.classroom.marking import Grader, starters
 from course.classroom.marks import Graded, Mark, lateness
+from course.classroom.own_names import is_loose, one_or_two, stem
 from course.classroom.roster import Roster, find_students
 from course.classroom.rules import Rules
 from course.classroom.services import Hints, unclear
@@ -34,16 +36,32 @@ def collect(
         raise CourseError(
             "\n".join([f"{path} holds no student's folder or zip.", *roster.notes[:5]])
         )
+    if roster.layout == "folders" and not hints.layout:
+        refuse_split_students(roster, submissions)
     if roster.layout in ("one", "folders") and not submissions[1:] and not hints.layout:
-        # A class under names that look like coursework would pass for one student.
-        for first, second, *_ in submissions[0].rivals:
-            are_copies = Path(first.path).parent == Path(second.path).parent and first.well_named
-            if not are_copies or submissions[0].student == path.resolve().name.removesuffix(".zip"):
-                cause = (
-                    f"{first.path} and {second.path} answer one exercise, and may be two people's"
-                )
-                raise unclear(cause, "--layout folders", "--layout one")
+        refuse_merged_class(submissions[0], path)
     return roster, submissions
+
+
+def refuse_split_students(roster: Roster, submissions: list[Submission]) -> None:
+    """ana_02.cu and ana_03.cu answer two exercises. seat_02.cu and seat_03.cu answer the same."""
+    seen: dict[str, Submission] = {}
+    for student, one in zip(roster.students, submissions, strict=True):
+        if one.lessons and all(
+            is_loose(entry) and stem(entry.path) == one.student for entry in student.entries
+        ):
+            other = seen.setdefault(re.split(r"[ _.-]", one.student.casefold())[0], one)
+            if other.lessons.isdisjoint(one.lessons):
+                raise one_or_two(other.student, one.student)
+
+
+def refuse_merged_class(only: Submission, download: Path) -> None:
+    """A class under names that look like coursework would pass for one student."""
+    for first, second, *_ in only.rivals:
+        are_copies = Path(first.path).parent == Path(second.path).parent and first.well_named
+        if not are_copies or only.student == stem(download.resolve().name):
+            cause = f"{first.path} and {second.path} answer one exercise, and may be two people's"
+            raise unclear(cause, "--layout folders", "--layout one")
 
 
 def on_all_cores(

@@ -35,7 +35,7 @@ class Harness:
 
 
 def is_private(file: Path) -> bool:
-    return file.name.startswith("private")
+    return file.name.lower().startswith("private")
 
 
 def check_files(lesson: Lesson) -> list[Path]:
