@@ -7,6 +7,9 @@ project(
   default_options: ['buildtype=release', 'cpp_std=c++20', 'cuda_std=c++20', 'warning_level=2'],
 )
 
+# char is unsigned on arm64. No result and no mark may depend on the machine.
+add_project_arguments('-fsigned-char', language: 'cpp')
+
 fs = import('fs')
 cpp = meson.get_compiler('cpp')
 python = import('python').find_installation()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -20,12 +21,20 @@ def build(source, folder, *flags):
     return program, run(compiler.command("emulator", "-o", program, source, *flags))
 
 
+def launch(command):
+    """In a cross build, EXE_WRAPPER is what runs the programs."""
+    wrapper = os.environ.get("EXE_WRAPPER", "") if command[0] != sys.executable else ""
+    return [*shlex.split(wrapper), *command]
+
+
 def run(command, **settings):
     """The result has the emulator's `diagnoses` too."""
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as file:
         settings["DIAGNOSES"] = file.name
         variables = os.environ | {f"CUDA_EMULATOR_{key}": value for key, value in settings.items()}
-        done = subprocess.run(command, capture_output=True, text=True, env=variables, check=False)
+        done = subprocess.run(
+            launch(command), capture_output=True, text=True, env=variables, check=False
+        )
         done.stderr = re.sub(r"(?m)^emulator: times are predicted.*\n", "", done.stderr)
         done.diagnoses = diagnoses.read_diagnoses(file.read())
     return done

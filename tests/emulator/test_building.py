@@ -47,6 +47,18 @@ class Building(Case):
                 _, built = self.build_text(f"{head}int main() {{ float* v; {line} }}\n")
                 self.assertRegex(built.stderr, f"program.cu:3: note: .*{words}")
 
+    def test_what_an_arm64_would_do_otherwise(self):
+        program, _ = self.build_text(
+            "__global__ void k(char c, int zero) {\n"
+            'printf("%d", c);\nprintf("%d", c / zero); }\n'
+            "int main() { k<<<1, 1>>>(200, 0); cudaDeviceSynchronize(); }\n"
+        )
+        result = run([program])
+        self.assertEqual((result.stdout, result.returncode), ("-56", 1))
+        self.assertRegex(result.stderr, r"\A.*program.cu:3: error: .* divided an integer by zero")
+        program, _ = self.build_text("int main() {\n__builtin_trap(); }\n")
+        self.assertRegex(run([program]).stderr, r"\A.*program.cu:2: error: .*\[crash\]")
+
     def test_a_diagnosis_comes_once_with_its_count(self):
         program, _ = self.build_text(
             "__global__ void k(int* v) { v[threadIdx.x] = 1; }\n"

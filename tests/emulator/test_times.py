@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from harness import HERE, Case, run
+from harness import HERE, Case, launch, run
 
 CARD = (HERE.parents[1] / "tools/emulator/cards/h100.card").read_text()
 UPLOAD = """#include <chrono>
@@ -59,7 +59,7 @@ class Times(Case):
             ("none", "CPU emulator; 4; 0"),
         ]:
             done = subprocess.run(
-                [program],
+                launch([program]),
                 env=os.environ | {"CUDA_EMULATOR_CARD": card},
                 capture_output=True,
                 text=True,

@@ -15,6 +15,6 @@ test(
   protocol: 'tap',
   env: {'COURSE_BUILD_DIR': meson.project_build_root()},
   depends: cases,
-  suite: 'emulator',
+  suite: 'model',
   timeout: 900,
 )

@@ -17,7 +17,7 @@ sys.path.insert(0, os.path.dirname(__file__))
 import twins
 
 INCLUDE = Path(__file__).resolve().parent / "include"
-LANGUAGE = ["-std=gnu++20", "-Og", "-Wno-narrowing", "-pthread", "-fopenmp"]
+LANGUAGE = ["-std=gnu++20", "-Og", "-fsigned-char", "-Wno-narrowing", "-pthread", "-fopenmp"]
 # About what nvcc warns of. C++20 frowns on some things that are usual in CUDA, such as `volatile`.
 WARNINGS = [
     *(f"-W{name}" for name in ("format", "uninitialized", "unused-variable", "unused-value")),
@@ -38,6 +38,7 @@ INSTRUMENT = [
     "-gdwarf-4",  # With version 5, addr2line 2.40 can name the wrong file.
     "-g1",
     "-fsanitize=thread,alignment,bounds,object-size,shift-exponent,float-cast-overflow",
+    "-fsanitize=integer-divide-by-zero",  # An arm64 would give 0 and go on.
     "-fcheck-new",
     "-U__SANITIZE_THREAD__",
     "-U_FORTIFY_SOURCE",
@@ -45,6 +46,7 @@ INSTRUMENT = [
     "--param=tsan-distinguish-volatile=1",
     "-ffp-contract=off",
     "-fno-strict-aliasing",
+    "-fno-section-anchors",
     "-fstack-clash-protection",
     *(f"-fno-builtin-{name}" for name in ("printf", "memcpy", "memmove", "memset", "memcmp")),
 ]
@@ -54,6 +56,7 @@ OPTIMISE = [
     "-gdwarf-4",
     "-g1",
     "-ffp-contract=off",
+    "-fno-section-anchors",  # twins.py must see each variable by its own name.
     "-w",
     "-U_FORTIFY_SOURCE",
     "-DCUDA_EMULATOR_TWINS",

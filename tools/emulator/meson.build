@@ -3,7 +3,17 @@ rewriter_dep = declare_dependency(
   link_with: static_library('rewriting', 'rewriter/all.cpp', override_options: quick),
   include_directories: '.',
 )
-rewriter = executable('rewriter', 'rewriter/main.cpp', dependencies: rewriter_dep)
+if meson.is_cross_build()
+  add_languages('cpp', native: true)
+  rewriter = executable(
+    'rewriter',
+    ['rewriter/main.cpp', 'rewriter/all.cpp'],
+    override_options: quick + 'cpp_std=c++20',
+    native: true,
+  )
+else
+  rewriter = executable('rewriter', 'rewriter/main.cpp', dependencies: rewriter_dep)
+endif
 
 cards = ''
 foreach name : ['h100', 'h200']

@@ -41,13 +41,15 @@
 
 #ifdef __CUDACC__
 // The rewriter reads these after preprocessing. They are macros of themselves, so that a program's
-// own `#ifndef __device__` leaves them alone.
+// own `#ifndef __device__` leaves them alone. For an editor they are attributes already.
+#ifndef __CUDA__
 #define __global__ __global__
 #define __device__ __device__
 #define __host__ __host__
 #define __shared__ __shared__
 #define __constant__ __constant__
 #define __managed__ __managed__
+#endif
 #define __builtin_assume(condition) void()
 
 #include "emulator/atomics.h"

@@ -11,7 +11,8 @@ const char* crash_cause(int signal) {
     if (signal == SIGFPE) return "divided an integer by zero";
     if (signal == SIGABRT)
         return "aborted, after a failed assert, an uncaught exception or damage to the heap";
-    if (signal == SIGILL) return "reached the end of a function that should return a value";
+    if (signal == SIGILL || signal == SIGTRAP)  // The second is how an arm64 traps.
+        return "reached the end of a function that should return a value";
     return "used an invalid address, or ran out of stack";
 }
 
@@ -43,7 +44,7 @@ void on_crash(int signal, siginfo_t* info, void*) {
     struct sigaction action{};
     action.sa_sigaction = on_crash;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT})
         sigaction(signal, &action, nullptr);
 }
 

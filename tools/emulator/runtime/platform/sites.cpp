@@ -1,6 +1,7 @@
 #include "platform/sites.h"
 
 #include <execinfo.h>
+#include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -64,11 +65,14 @@ std::string shorten(std::string path) {
 }
 
 std::string resolve(const std::vector<std::uintptr_t>& frames, int skip) {
-    std::string command = text("addr2line -i -e /proc/%d/exe", getpid());
+    // Under qemu, only this process can open its own program by that name.
+    const int program = open("/proc/self/exe", O_RDONLY);
+    std::string command = text("addr2line -i -e /proc/self/fd/%d", program);
     for (const std::uintptr_t frame : frames)
         command += text(" %lx", frame - _r_debug.r_map->l_addr);
     // NOLINTNEXTLINE(bugprone-command-processor): only numbers are put into the command.
     FILE* lines = popen((command + " 2>/dev/null").c_str(), "r");
+    close(program);
     if (lines == nullptr) return "";
     std::string found;
     char buffer[PATH_MAX + 64];

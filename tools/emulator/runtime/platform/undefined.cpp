@@ -1,4 +1,6 @@
 // The functions that g++ calls before a program does something that C++ leaves undefined.
+#include <csignal>
+
 #include "core/observer.h"
 
 using namespace cuda_emulator;
@@ -72,6 +74,10 @@ void __ubsan_handle_float_cast_overflow(TwoTypes* data, std::uintptr_t bits) {
     const double value = data->first->bits() == 32 ? __builtin_bit_cast(float, std::uint32_t(bits))
                                                    : __builtin_bit_cast(double, bits);
     announce(&Observer::bad_conversion, value, data->second->name().c_str());
+}
+
+void __ubsan_handle_divrem_overflow(const Location*, std::uintptr_t, std::uintptr_t) {
+    std::raise(SIGFPE);
 }
 
 }  // extern "C"
