@@ -15,10 +15,10 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - name: Install nvcc and bubblewrap
+      - name: Install nvcc
         run: |
           sudo apt-get update
-          sudo apt-get install -y --no-install-recommends nvidia-cuda-toolkit bubblewrap
+          sudo apt-get install -y --no-install-recommends nvidia-cuda-toolkit
           # Ubuntu 24.04 otherwise denies bubblewrap the namespaces that it needs.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

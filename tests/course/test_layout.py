@@ -18,8 +18,10 @@ PACKAGES = {
     "judge": "catalog toolchain",
     "classroom": "catalog toolchain judge",
     "profiling": "catalog judge drawing",
+    "publishing": "catalog toolchain",
     "subject": "catalog toolchain judge options",
-    "commands": "catalog toolchain judge classroom drawing profiling bench options subject",
+    "commands": "catalog toolchain judge classroom drawing profiling bench options subject "
+    "publishing",
 }
 # Each folder of the runtime, and what it may include besides the public headers.
 RUNTIME = {

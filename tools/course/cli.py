@@ -37,6 +37,7 @@ COMMANDS = {
     "handout": "Write a copy of the course for students, with no solutions",
     "grade": "Grade a class's submissions",
     "gradescope": "Build an autograder for Gradescope",
+    "site": "Build the lessons and the manual as a web site",
 }
 
 

@@ -1,4 +1,4 @@
-"""Brings the generated parts of the pages up to date: python3 tools/pages [PAGE...]"""
+"""Brings the notebook and the generated parts of pages up to date: python3 tools/pages [PAGE...]"""
 
 import argparse
 import os
@@ -8,8 +8,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from course.base.console import CourseError
+from course.base.paths import ROOT
 from course.base.system import write_if_changed
-from course.catalog.lessons import all_steps
+from course.catalog.lessons import all_lessons, all_steps
+from course.publishing import notebook
 from course.toolchain.programs import build_steps
 from pages import blocks, outputs
 
@@ -19,6 +21,7 @@ parser.add_argument("--record", action="store_true", help="also rerun the lesson
 args = parser.parse_args()
 os.environ["NO_COLOR"] = "1"
 try:
+    write_if_changed(ROOT / notebook.NAME, notebook.notebook(all_lessons()))
     for backend in ["emulator", *(["gpu"] if args.record else [])]:
         build_steps(all_steps(), backend)
     pages = [page.resolve() for page in args.pages] or blocks.all_pages()

@@ -9,6 +9,7 @@ To add a kind, write a function and name it in KINDS.
 
 import re
 import subprocess
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,12 +19,13 @@ from course.base.paths import ROOT
 from course.base.system import Command, write_if_changed
 from course.catalog.changes import changes, step_before, texts_of
 from course.catalog.exercises import task_and_hints
-from course.catalog.lessons import Lesson, Step, all_lessons, find_steps
+from course.catalog.lessons import Lesson, Step, all_lessons, find_lesson, find_steps
 from course.drawing.picture import picture
 from course.drawing.svg import as_svg
 from course.drawing.text import as_text
 from course.profiling.records import take_profile
 from course.profiling.report import panels, summary
+from course.publishing.markdown import as_markdown, folded_hints
 from course.toolchain.programs import build_steps
 from pages import figures, outputs
 from pages.mistakes import build_broken, mistakes_in, run_broken
@@ -65,6 +67,16 @@ def mistake(page: Path, name: str) -> str:
     command = f"$ ./course run {Step(slip.lesson).label} --n {slip.n} --backend emulator\n"
     edit = listed(changes(texts_of(Step(slip.lesson)), slip.texts(), context=1))
     return f"{edit}\n{fenced('console', command + ''.join(said))}"
+
+
+def sample(_page: Path, lesson: str, name: str, label: str) -> str:
+    """For the README: the start of a mistake's diagnosis, and of a profile."""
+    slip = mistakes_in(find_lesson(lesson))[name]
+    diagnosis = run_broken(slip)[1][0].text.splitlines()
+    finding, _, rest = profile(ROOT, label).removeprefix("```console\n").partition("\n\n")
+    said = [textwrap.fill(line, 96) for line in (diagnosis[0], diagnosis[-1])]
+    command = f"$ ./course run {lesson} --n {slip.n} --backend emulator"
+    return fenced("console", "\n".join([command, *said, "", finding, "", *rest.splitlines()[:2]]))
 
 
 def drawn(page: Path, part: str, mistake_name: str = "") -> str:
@@ -115,16 +127,7 @@ def exercise(page: Path) -> str:
     )
     parts = [f"{as_markdown(task)}\n", "Write it in [`exercise.cu`](exercise.cu), then:\n"]
     parts.append(fenced("sh", commands))
-    for count, hint in enumerate(hints, 1):
-        parts.append(
-            f"<details>\n<summary>Hint {count}</summary>\n\n{as_markdown(hint)}\n\n</details>\n"
-        )
-    return "\n".join(parts)
-
-
-def as_markdown(text: str) -> str:
-    """Keeps `a * b` and `<<<1, n>>>` outside backquotes from being taken for markup."""
-    return re.sub(r"(`[^`]*`)|[*<]", lambda found: found[1] or "\\" + found[0], text)
+    return "\n".join([*parts, *folded_hints(hints)])
 
 
 def title(lesson: Lesson) -> str:
@@ -159,6 +162,7 @@ KINDS: dict[str, Callable[..., str]] = {
     "contents": contents,
     "mistake": mistake,
     "drawn": drawn,
+    "sample": sample,
     "exercise": exercise,
     "navigation": navigation,
     "figures": figures.table,

@@ -9,6 +9,7 @@ from course.catalog.lessons import select_exercises
 from course.classroom.copies import course_files, say_what_is_added
 from course.classroom.handout_readme import readme
 from course.classroom.proof import prove
+from course.publishing import notebook
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,7 @@ def main(args: argparse.Namespace) -> int:
     unchecked = [lesson for lesson in lessons if not lesson.exercise_file("check.cu").exists()]
     prove((course_files(unchecked, private_checks=True) if unchecked else {}) | files, lessons)
     pages = {"ABOUT.md": files["README.md"], "README.md": readme(lessons).encode()}
+    pages[notebook.NAME] = notebook.notebook(lessons)
     for name, data in (files | pages).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)

@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import os
+import shlex
 import shutil
 import sys
 from collections.abc import Callable
@@ -126,13 +127,19 @@ def doctest() -> str:
     return str(folder / "usr" / "include")
 
 
+def packages(module: str, *requirements: str) -> Path:
+    """A folder for this Python's path, which holds `module` and the other requirements."""
+    pins = (pin.partition("==")[2] for pin in requirements)
+    name = "-".join([module, *filter(None, pins), f"python{dotted(sys.version_info[:2])}"])
+    by_hand = f"pip install --target {shlex.join([str(TOOLS / name), *requirements])}"
+    way = functools.partial(fetch.with_pip, list(requirements))
+    return find_fetched(name) or install(name, module, by_hand, way)
+
+
 def use_matplotlib() -> None:
     """Makes `import matplotlib` work in this process."""
-    if importlib.util.find_spec("matplotlib"):
-        return
-    name = f"matplotlib-python{dotted(sys.version_info[:2])}"
-    way = functools.partial(fetch.with_pip, ["matplotlib>=3.6,<4"])
-    sys.path.insert(0, str(install(name, "matplotlib", "pip install matplotlib", way)))
+    if not importlib.util.find_spec("matplotlib"):
+        sys.path.insert(0, str(packages("matplotlib", "matplotlib>=3.6,<4")))
 
 
 if __name__ == "__main__":  # meson.build runs this when it finds no doctest.

@@ -1,0 +1,1 @@
+"""The same pages in other forms: a web site and a notebook."""

@@ -1,0 +1,74 @@
+"""Writes the notebook for Colab and Jupyter. magics.py is what its cells call."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from course.base.encoding import read_text
+from course.catalog.exercises import hints
+from course.catalog.lessons import Lesson
+from course.publishing.markdown import folded_hints
+
+NAME = "docs/course.ipynb"
+INTRODUCTION = """# CUDA Step by Step
+
+Each lesson has three cells: its page, its program and its exercise. They use the GPU if there is
+one, and otherwise an emulator that predicts a GPU's times. On Colab, choose a GPU under **Runtime >
+Change runtime type**.
+
+Run the cell below first, and again whenever the runtime restarts. Unless this notebook lies inside
+the course's folder, set `REPOSITORY` to the course's git address, or to a zip of it that you have
+uploaded.
+
+Your answers stay in the cells, so save your copy of the notebook. `!./course submit` packs those
+that you have run into `submission.zip`, and `!./course --help` lists the other commands."""
+SET_UP = """REPOSITORY = ""  # @param {type:"string"}
+
+import os, pathlib, shlex, shutil, subprocess, sys
+
+def find_course():
+    here = pathlib.Path.cwd()
+    places = [here, here.parent, here / "cuda-step-by-step", *here.glob("cuda-step-by-step/*")]
+    return next((place for place in places if (place / "tools/course").is_dir()), None)
+
+if not find_course() and REPOSITORY.endswith(".zip"):
+    shutil.unpack_archive(REPOSITORY, "cuda-step-by-step")
+elif not find_course() and REPOSITORY:
+    print(subprocess.getoutput(f"git clone --quiet {shlex.quote(REPOSITORY)} cuda-step-by-step"))
+if not find_course():
+    raise SystemExit("The course is not here. Set REPOSITORY to where it is, and run this again.")
+os.chdir(find_course())
+os.chmod("course", 0o755)
+sys.path.insert(0, os.path.abspath("tools"))
+%load_ext course.publishing.magics"""
+
+
+def cells_of(lesson: Lesson) -> Iterator[tuple[str, str]]:
+    title = lesson.setting("title")
+    heading = f"## {lesson.number:02}. {title}" if title else f"## {lesson.name}"
+    yield "markdown", f"{heading}\n\n{lesson.setting('idea')}".strip()
+    if (lesson.folder / "README.md").exists():
+        yield "code", f"%lesson {lesson.name}"
+    if (lesson.folder / "main.cu").exists():
+        yield "code", f"!./course run {lesson.name}"
+    task = "Write your answer in the cell. Running it checks the answer, and draws what it did.\n"
+    yield "markdown", "\n".join(["### Exercise\n", task, *folded_hints(hints(lesson))]).strip()
+    yield "code", f"%%exercise {lesson.name}\n{read_text(lesson.starter).rstrip()}"
+
+
+def notebook(lessons: Sequence[Lesson]) -> bytes:
+    sections = {"start": [("markdown", INTRODUCTION), ("code", SET_UP)]}
+    sections |= {lesson.name: list(cells_of(lesson)) for lesson in lessons}
+    unrun: dict[str, object] = {"execution_count": None, "outputs": []}
+    cells = [
+        {"cell_type": kind, "id": f"{section}-{index}", "metadata": {}}
+        | (unrun if kind == "code" else {})
+        | {"source": text.splitlines(keepends=True)}
+        for section, own in sections.items()
+        for index, (kind, text) in enumerate(own)
+    ]
+    metadata = {
+        "accelerator": "GPU",
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    }
+    book = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(book, indent=1, ensure_ascii=False).encode() + b"\n"

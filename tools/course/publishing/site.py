@@ -1,0 +1,111 @@
+"""Builds a web site from the README, the lessons' pages and docs/, with Zensical."""
+
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from course.base.console import CourseError, UsageError
+from course.base.encoding import read_text
+from course.base.paths import ROOT
+from course.base.system import capture, tail, write_atomically
+from course.catalog.lessons import Lesson, all_lessons
+from course.publishing.markdown import LINK, in_prose, without_marks
+from course.toolchain import provision
+
+ZENSICAL = "zensical==0.0.67"  # The last that runs on Python 3.10.
+LISTING = ".course-site"  # The files that the last build wrote.
+THEME = Path(__file__).with_name("theme")
+LANGUAGES = {".cu": "cuda", ".cuh": "cuda", ".h": "cpp", ".cpp": "cpp", ".py": "python"}
+DOWNLOADS = (".svg", ".png", ".jpg", ".csv", ".ipynb")
+
+
+def name_of(path: Path) -> str:
+    return path.relative_to(ROOT).as_posix()
+
+
+def sidebar() -> dict[str, list[Path]]:
+    """The README's headings name the parts, and its last table orders the manual."""
+    readme = read_text(ROOT / "README.md")
+    sections: dict[str, list[Path]] = {}
+    for lesson in all_lessons():
+        part = f"Part {lesson.setting('part', '1')}"
+        heading = re.search(rf"(?m)^## ({part}\b.*)", readme)
+        title = heading[1].replace("`", "") if heading else part
+        sections.setdefault(title, []).append(lesson.folder / "README.md")
+    manual = sorted(ROOT.glob("docs/*.md"), key=lambda page: readme.rfind(f"({name_of(page)})"))
+    sections["The manual"] = manual
+    return {title: list(filter(Path.exists, pages)) for title, pages in sections.items()}
+
+
+def source_page(file: Path) -> str:
+    """An exercise is shown as it is handed out, whatever has been written into it here."""
+    shown = Lesson(file.parent.name).starter if file.name == "exercise.cu" else file
+    head = "---\nsearch:\n  exclude: true\n---\n"
+    language = LANGUAGES.get(file.suffix, "text")
+    return f"{head}# `{name_of(file)}`\n\n````{language}\n{read_text(shown).rstrip()}\n````\n"
+
+
+def stage(page: Path, pages: list[Path], folder: Path) -> None:
+    """Copies a page and what it links to. A source file gets a page of its own."""
+
+    def link(found: re.Match[str]) -> str:
+        target = Path(os.path.normpath(page.parent / found["path"]))
+        if target in pages:
+            return found[0]
+        if not target.is_file() or not target.is_relative_to(ROOT):
+            return found["text"]
+        if target.suffix in DOWNLOADS:
+            write_atomically(folder / name_of(target), target.read_bytes())
+            return found[0]
+        write_atomically(folder / f"{name_of(target)}.md", source_page(target).encode())
+        return f"[{found['text']}]({found['path']}.md)"
+
+    text = in_prose(LINK, link, without_marks(read_text(page)))
+    text = in_prose("<details>", lambda _: '<details markdown="1">', text)
+    text = in_prose("<summary>", lambda _: '<summary markdown="span">', text)
+    # A diagnosis is one long line, which may wrap. A drawing may not.
+    text = re.sub(r"```console\n(?=(?:(?!```).*\n)*?.*: note: )", "```{.console .wraps}\n", text)
+    write_atomically(folder / name_of(page), text.encode())
+
+
+def generate(work: Path) -> Path:
+    sections = sidebar()
+    pages = [ROOT / "README.md", *(page for own in sections.values() for page in own)]
+    shutil.copytree(THEME, work / "docs", ignore=shutil.ignore_patterns("*.toml"))
+    for page in pages:
+        stage(page, pages, work / "docs")
+    entries = (
+        f"{{ {json.dumps(title, ensure_ascii=False)} = "
+        f"{json.dumps(list(map(name_of, own)), ensure_ascii=False)} }}"
+        for title, own in sections.items()
+        if own
+    )
+    navigation = f'[project]\nnav = [{{ "Start" = "README.md" }}, {", ".join(entries)}]\n'
+    settings = read_text(THEME / "zensical.toml").replace("[project]\n", navigation)
+    (work / "zensical.toml").write_text(settings, encoding="utf-8")
+    variables = os.environ | {"PYTHONPATH": str(provision.packages("zensical", ZENSICAL))}
+    status, output = capture([sys.executable, "-m", "zensical", "build"], cwd=work, env=variables)
+    if status != 0 or not (work / "site" / "index.html").exists():
+        raise CourseError(f"Zensical failed:\n{tail(output)}")
+    (work / "site" / "404.html").unlink(missing_ok=True)  # Its links would need the base path.
+    return work / "site"
+
+
+def build_site(folder: Path) -> None:
+    """Replaces an earlier build's files, and no others."""
+    listing = folder / LISTING
+    if folder.exists() and not listing.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is not empty, and holds no earlier site: name a new folder")
+    with tempfile.TemporaryDirectory() as work:
+        site = generate(Path(work))
+        names = sorted(str(file.relative_to(site)) for file in site.rglob("*") if file.is_file())
+        stale = set(read_text(listing).splitlines() if listing.exists() else []) - set(names)
+        for file in list(folder.rglob("*")):
+            if str(file.relative_to(folder)) in stale:
+                file.unlink()
+        write_atomically(listing, "\n".join(names).encode())
+        shutil.copytree(site, folder, dirs_exist_ok=True)

@@ -1,0 +1,1 @@
+// editor.h has declared all that this would.
