@@ -18,6 +18,10 @@ class Usage(Case):
         self.expect(course("help", "run"), 0, "--backend")
         self.expect(course(), 2, "usage")
 
+    def test_a_mac_is_sent_to_the_container(self):
+        self.write("sitecustomize.py", "import sys; sys.platform = 'darwin'")
+        self.expect(course("run", PYTHONPATH=self.scratch), 1, "use the container")
+
     def test_wrong_usage_gets_one_line_and_status_2(self):
         for words in (["rn"], ["run", "--fast"], ["run", "--backend", "tpu"], ["run", "no.cu"]):
             with self.subTest(words):

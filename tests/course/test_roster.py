@@ -129,6 +129,8 @@ class Who(Case):
         self.assertEqual(self.ids(["w/lab1-ana/a.cu", "w/lab1-bo/a.cu"]), ["lab1-ana", "lab1-bo"])
         self.assertEqual(self.ids(["ana/02_saxpy/main.cu", "ana/03_stride/main.cu"]), ["ana"])
         self.assertEqual(self.ids(["lab1_ana.cu", "lab2_ana.cu", "lab1_bo.cu"]), ["ana", "bo"])
+        numbered = ["ana/ex_2_1_a.cu", "ana/ex_3_1_b.cu", "bo/exercise.cu"]
+        self.assertEqual(self.ids(numbered), ["ana", "bo"])
         inner = zipped({f"Lab_{name}_{WHEN}_a.cu": "" for name in ("ana", "bo")})
         self.assertEqual(self.ids({"gradebook_202610_12345_Lab.zip": inner}), ["ana", "bo"])
         own = zipped({"old/exercise.cu": "", "new/exercise.cu": ""})

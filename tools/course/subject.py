@@ -13,7 +13,7 @@ from course.toolchain.programs import build_steps, compile_program
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("what", metavar="LESSON|FILE.cu")
     parser.add_argument("--exercise", action="store_true", help="your exercise of that lesson")
-    parser.add_argument("--n", help="the number of elements (default: a small one)")
+    parser.add_argument("--n", help="the number of elements (default: one that suits the lesson)")
     parser.add_argument("--svg", type=Path, metavar="FILE", help="also write the picture there")
     parser.epilog = "Anything after -- goes to the program."
     parser.set_defaults(passed_on=[])

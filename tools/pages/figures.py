@@ -101,12 +101,23 @@ def headline(page: Path, csv: str) -> str:
     plain, staged, cpu = (
         trip[name] / 1e3 for name in ("06-cpu-comparison", "12-staging", "cpu-all")
     )
+    largest = {
+        scope: (lesson, library, results.at(scope, n))
+        for scope, lesson, library, n, _ in sorted(PART_TWO, key=lambda goal: goal[3])
+    }
+    ratios = ", ".join(
+        f"the {scope} {us / times[library]:.2f}"
+        for scope, (lesson, library, times) in sorted(largest.items(), key=lambda item: item[1][0])
+        for name, us in times.items()
+        if name.startswith(lesson)
+    )
     return (
         f"On an {results.gpu}, lesson 09's kernel reaches {ours:.1f}% of the memory's peak, and "
         f"NVIDIA's CUB library {cub:.1f}%.\nLesson 12 cuts the trip from host memory and back "
         f"from {plain:.0f} ms to {staged:.0f} ms at 2<sup>26</sup> elements.\nAll "
         f"{results.cpu_threads} of the CPU's threads do that add in {cpu:.0f} ms, and lesson 13 "
-        "shows when the GPU wins.\n"
+        "shows when the GPU wins.\nAt their largest sizes, Part 2's programs take these multiples "
+        f"of CUB's or cuBLAS's time: {ratios}.\n"
     )
 
 

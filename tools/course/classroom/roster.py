@@ -64,10 +64,8 @@ def gathered(entries: list[Entry], reading: Reading, unnamed: Collection[str] = 
             roster.notes.append(
                 f"{top} is not named as by {SERVICES[reading.layout]}, and counts as a student"
             )
-        key = (
-            label.id,
-            label.name.casefold() * (reading.layout == "canvas") if label.id else label.name,
-        )
+        # Canvas has one name for an ID. Where --layout overrules a doubt, two names stay apart.
+        key = (label.id, label.name if reading.layout == "canvas" or not label.id else "")
         student = students.setdefault(key, Student(label.name, label.id or label.name))
         student.late |= label.late
         parts = tuple(filter(None, (label.rest, *entry.parts[1:]))) or entry.parts
@@ -148,9 +146,9 @@ class Splitter:
         names, work = names_and_work(entries)
         reading = None if is_one else read_names(names, work, folder, self.hints)
         if len(work) > 1 and holds_students and not is_one and not wants_folders:
-            entries = self.with_downloads_opened(entries, reading.labels if reading else ())
-            names, work = names_and_work(entries)
-            reading = read_names(names, work, folder, self.hints)
+            opened = self.with_downloads_opened(entries, reading.labels if reading else ())
+            if service := read_names(*names_and_work(opened), folder, self.hints):
+                return gathered(opened, service, self.names.unnamed(opened))
         may_wrap = not reading or reading.layout == "canvas"  # Its names are the least telling.
         if len(work) == 1 and may_wrap and (not is_one or wants_folders):
             (name,) = work

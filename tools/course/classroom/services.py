@@ -112,7 +112,7 @@ def doubt_about_canvas(labels: Mapping[str, Label], others: int, hints: Hints) -
         own = [labels[name] for name in names]
         if (
             others >= len(labels)
-            or len({label.name.casefold() for label in own}) > 1
+            or len({label.name for label in own}) > 1
             or (len({label.upload for label in own}) < len(own) and len(stems) > 1)
             # Canvas numbers a second file of the same name.
             or (is_one_name and (len(stems) > 1 or len(set(files)) < len(files)))
@@ -210,7 +210,8 @@ def senders_in(names: Names, work: Collection[str], hints: Hints) -> int:
         read(names, "", replace(hints, layout=None)) for read in (moodle, blackboard, canvas)
     )
     labels = next((one.labels for one in readings if work and one.labels.keys() >= set(work)), {})
-    return len({label.id for label in labels.values()})
+    # A student's own ex_2_1_a.cu and ex_3_1_b.cu fit Canvas's form too.
+    return len({one.id for name, one in labels.items() if one.id[2:] or MOODLE.fullmatch(name)})
 
 
 def read_names(names: Names, work: Collection[str], folder: str, hints: Hints) -> Reading | None:

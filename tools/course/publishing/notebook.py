@@ -16,11 +16,12 @@ one, and otherwise an emulator that predicts a GPU's times. On Colab, choose a G
 Change runtime type**.
 
 Run the cell below first, and again whenever the runtime restarts. Unless this notebook lies inside
-the course's folder, set `REPOSITORY` to the course's git address, or to a zip of it that you have
-uploaded.
+the course's folder, set `REPOSITORY` to the course's git address. Or drag a zip of it into the Files
+panel, and give that file's name.
 
-Your answers stay in the cells, so save your copy of the notebook. `!./course submit` packs those
-that you have run into `submission.zip`, and `!./course --help` lists the other commands."""
+To break a lesson on purpose, open its source from the Files panel. Your answers to the exercises
+stay in the cells, so save your copy of the notebook. To hand them in, first run each exercise's cell
+again, since a new runtime has only the starters. Then `!./course submit` makes `submission.zip`."""
 SET_UP = """REPOSITORY = ""  # @param {type:"string"}
 
 import os, pathlib, shlex, shutil, subprocess, sys
@@ -50,7 +51,7 @@ def cells_of(lesson: Lesson) -> Iterator[tuple[str, str]]:
         yield "code", f"%lesson {lesson.name}"
     if (lesson.folder / "main.cu").exists():
         yield "code", f"!./course run {lesson.name}"
-    task = "Write your answer in the cell. Running it checks the answer, and draws what it did.\n"
+    task = "The task is at the top of the next cell. Run it to check your answer, and to draw it.\n"
     yield "markdown", "\n".join(["### Exercise\n", task, *folded_hints(hints(lesson))]).strip()
     yield "code", f"%%exercise {lesson.name}\n{read_text(lesson.starter).rstrip()}"
 
