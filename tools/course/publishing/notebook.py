@@ -15,13 +15,14 @@ Each lesson has three cells: its page, its program and its exercise. They use th
 one, and otherwise an emulator that predicts a GPU's times. On Colab, choose a GPU under **Runtime >
 Change runtime type**.
 
-Run the cell below first, and again whenever the runtime restarts. Unless this notebook lies inside
-the course's folder, set `REPOSITORY` to the course's git address. Or drag a zip of it into the Files
-panel, and give that file's name.
+Run the cell below first, and again whenever the runtime restarts. Unless this notebook lies
+inside the course's folder, set `REPOSITORY` to the course's git address. Or drag a zip of it
+into the Files panel, and give that file's name.
 
-To break a lesson on purpose, open its source from the Files panel. Your answers to the exercises
-stay in the cells, so save your copy of the notebook. To hand them in, first run each exercise's cell
-again, since a new runtime has only the starters. Then `!./course submit` makes `submission.zip`."""
+To break a lesson on purpose, open its source from the Files panel. Your answers to the
+exercises stay in the cells, so save your copy of the notebook. To hand them in, first run each
+exercise's cell again, since a new runtime has only the starters. Then `!./course submit` makes
+`submission.zip`."""
 SET_UP = """REPOSITORY = ""  # @param {type:"string"}
 
 import os, pathlib, shlex, shutil, subprocess, sys
