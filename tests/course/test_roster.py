@@ -129,6 +129,8 @@ class Who(Case):
         self.assertEqual(self.ids(["w/lab1-ana/a.cu", "w/lab1-bo/a.cu"]), ["lab1-ana", "lab1-bo"])
         self.assertEqual(self.ids(["ana/02_saxpy/main.cu", "ana/03_stride/main.cu"]), ["ana"])
         self.assertEqual(self.ids(["lab1_ana.cu", "lab2_ana.cu", "lab1_bo.cu"]), ["ana", "bo"])
+        beside = [f"CS_4230_101_{name}_{WHEN}_a.cu" for name in ("ana", "bo")]
+        self.assertEqual(self.ids([*beside, "CS_4230_101_marks.csv"]), ["ana", "bo"])
         numbered = ["ana/ex_2_1_a.cu", "ana/ex_3_1_b.cu", "bo/exercise.cu"]
         self.assertEqual(self.ids(numbered), ["ana", "bo"])
         inner = zipped({f"Lab_{name}_{WHEN}_a.cu": "" for name in ("ana", "bo")})

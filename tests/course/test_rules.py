@@ -12,6 +12,9 @@ from course.classroom.likeness import leads
 from course.classroom.marks import doubts_about_lateness, lateness
 from course.classroom.rules import read_rules
 from course.classroom.submissions import Answer, Submission
+from course.judge.explain import run_failure
+from course.judge.sandbox import Limits, Outcome
+from course.toolchain.diagnoses import Diagnosis
 
 SAXPY, CHECKS = "02-many-blocks", ["a", "n = 1: b", "c"]
 
@@ -32,6 +35,15 @@ class Rules(Case):
         self.assertEqual(self.points("[2]\npoints = 10\n  C = 7,5 # most", ["a"]), Decimal("1.25"))
         self.assertEqual(self.points("[many-blocks]\na = 1\nn 1: b = 2\nc = 4", CHECKS), 7)
         self.assertEqual(self.points("[2]\nc = 0".encode("utf-16"), ["c"]), 0)
+
+    def test_code_that_was_stopped_for_being_slow_has_no_error(self):
+        def has_error(report, kind):
+            found = [Diagnosis(kind, "error", "", "", "")]
+            return run_failure("a", report, found, Outcome(1, "", ""), Limits(1, 1)).diagnosed
+
+        self.assertFalse(has_error("size 1\nchunks\n", "crash"))
+        self.assertTrue(has_error("size 1\nchunks\n", "data-race"))
+        self.assertTrue(has_error("size 1\n", "crash"))
 
     def test_each_fault_in_the_file_is_named(self):
         cases = {

@@ -218,11 +218,13 @@ def read_names(names: Names, work: Collection[str], folder: str, hints: Hints) -
     """The service that named these, if one did. `work` are the folders, archives and sources."""
     readers = [read for layout, read in READERS.items() if hints.layout in (None, layout)]
     readings = [read(names, folder, hints) for read in readers]
-    best = max(readings, key=lambda reading: len(reading.labels), default=None)
+    best = max(
+        readings, key=lambda one: (len(one.labels.keys() & work), bool(one.labels)), default=None
+    )
     if best is None or not best.labels:
         return None
     for other in readings:
-        if strays := sorted(other.labels.keys() - best.labels.keys()):
+        if strays := sorted((other.labels.keys() & work) - best.labels.keys()):
             raise unclear(
                 f"{min(best.labels)} is named as by {SERVICES[best.layout]}, but {strays[0]} as "
                 f"by {SERVICES[other.layout]}",

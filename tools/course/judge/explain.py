@@ -10,6 +10,7 @@ from course.toolchain.compiler import plain_messages
 from course.toolchain.diagnoses import Diagnosis
 
 ABOUT_VALUES = ("wrong-value", "unwritten")
+STOPPED = ("endless-loop", "tiny-chunks")
 LIMIT_MISTAKES = {
     "cpu_seconds": "endless-loop",
     "wall_seconds": "endless-loop",
@@ -99,5 +100,7 @@ def run_failure(
     case = f" ({shortened(cases[-1], 1)})" if cases else ""
     lines = [f"With n = {size}{case}:"] if sizes else []
     lines += [shortened(part, 6) for part in parts]
-    diagnosed = bool(errors) or mistake == "out-of-bounds"
+    # The checker stops slow code with an abort, and that crash is not the learner's.
+    own = [one for one in errors if one.kind != "crash" or mistake not in STOPPED]
+    diagnosed = bool(own) or mistake == "out-of-bounds"
     return Result(name, False, mistake, "\n".join(lines), size, printed, diagnosed=diagnosed)
