@@ -1,5 +1,7 @@
 """The limits of a run, and what a program is told when it meets one."""
 
+import os
+
 from harness import PROGRAMS, Case, build, run
 
 
@@ -10,7 +12,7 @@ class Limits(Case):
             "int main() { int* v; cudaMallocManaged(&v, 4); *v = 0; k<<<1, 1024>>>(v);\n"
             'cudaDeviceSynchronize(); printf("%d", *v); cudaFree(v); }\n'
         )
-        result = run([program], TIMEOUT="0.1")
+        result = run([program], TIMEOUT="2" if os.environ.get("EXE_WRAPPER") else "0.1")
         self.assertEqual((result.stdout, result.stderr), ("20480000", ""))
 
     def test_the_memory_limit(self):

@@ -241,6 +241,16 @@ CASE(host_threads) {
     for (thread& t : threads) t.join();
     return count(good, good + 4, true) == 4;
 }
+CASE(host_threads_in_turn) {
+    const auto work = [] {
+        Array<float> a(256, 1), c(256);
+        multiply<8><<<dim3(2, 2), dim3(8, 8)>>>(a.p, a.p, c.p, 16);
+        return c.all(16);
+    };
+    bool good = work();
+    thread([&] { good &= work(); }).join();
+    return good && work();
+}
 CASE(stream_ordered_allocation) {
     int *v, host = 0;
     cudaMallocAsync(&v, 4, 0);

@@ -77,14 +77,17 @@ uint3 unflatten(std::uint64_t index, dim3 size) {
     return host_fiber;
 }
 
-// A thread that has begun always goes on in Kernel mode.
+// An idle fiber may wake on another host thread. On arm64 a function keeps the address of its
+// thread's variables, so one that touches them must end before the fiber goes idle.
+[[gnu::noipa]] Fiber& run_until_idle(Fiber& fiber) {
+    Fiber& next = run_new_threads(fiber);
+    idle_fibers.push_back(&fiber);
+    if (&next != &host_fiber) mode = Mode::Kernel;  // A thread that has begun goes on in this mode.
+    return next;
+}
+
 [[noreturn]] void fiber_main(Fiber& fiber) {
-    while (true) {
-        Fiber& next = run_new_threads(fiber);
-        idle_fibers.push_back(&fiber);
-        if (&next != &host_fiber) mode = Mode::Kernel;
-        switch_fiber(fiber, next);
-    }
+    while (true) switch_fiber(fiber, run_until_idle(fiber));
 }
 
 // Leaves `from` for the running thread.
