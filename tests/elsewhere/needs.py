@@ -9,9 +9,9 @@ from pathlib import Path
 from course.toolchain import provision
 
 sys.path.append(str(Path(__file__).parents[1] / "course"))
-from support import Case, copy_checkout, course, environment, zipped
+from support import Case, copy_checkout, course, zipped
 
-__all__ = ["Case", "copy_checkout", "course", "environment", "zipped"]
+__all__ = ["Case", "copy_checkout", "course", "zipped"]
 
 on_request = unittest.skipUnless(os.environ.get("COURSE_ALL_TESTS"), "COURSE_ALL_TESTS is not set")
 
