@@ -168,6 +168,11 @@ class Who(Case):
             ([f"Lab_ana_lee_{WHEN}_a.cu"], {"title": "Lab"}, 1),
             ([f"Lab 1_ana_{WHEN}_a.cu", f"Lab 2_ana_{WHEN}_a.cu"], {"title": "Lab 2"}, 1),
             (["lee_441_902_a.cu", "Bo_3_assignsubmission_file/a.cu"], {"layout": "moodle"}, 2),
+            (
+                [f"Lab_{who}_{WHEN}_Bo_3_assignsubmission_file.zip" for who in ("ana", "bo")],
+                {"layout": "blackboard"},
+                2,
+            ),
         )
         for names, hints, count in cases:
             with self.subTest(names):
@@ -192,6 +197,68 @@ class Who(Case):
         self.assertRaisesRegex(UsageError, "may be two people's", self.collect, files)
         self.assertEqual([one.id for one in self.collect(files, layout="folders")], ["01", "02"])
         self.assertEqual([one.id for one in self.collect(files, layout="one")], ["week"])
+
+    def test_several_students_in_a_folder_beside_others_are_not_one(self):
+        def work(*places):
+            return {f"{place}/exercise.cu": RIGHT[SAXPY] for place in places}
+
+        others = work("di", "ed", "flo", "gus")
+        github = work("lab1-submissions/lab1-ana", "lab1-submissions/lab1-bo")
+        canvas = {f"a_{n}_9{n}_exercise.cu": RIGHT[SAXPY] for n in (441, 442, 443)}
+        cases = (
+            (github | others, "folders"),
+            ({"lab1-submissions.zip": zipped(github)} | others, "folders"),
+            (github | {"lab1-submissions.zip": zipped(github)}, "folders"),
+            (work("A/ana", "A/bo", "B/cy"), "folders"),
+            (work("week1/ana", "week1/bo", "week2/ana", "week2/bo"), "folders"),
+            ({f"late/{n}_exercise2.cu": RIGHT[SAXPY] for n in "xyz"} | others, "folders"),
+            ({f"late/{n}.zip": ZIP for n in "xyz"} | canvas, "canvas"),
+        )
+        for files, layout in cases:
+            with self.subTest(list(files)):
+                said = f"may be two students.*--layout {layout}"
+                self.assertRaisesRegex(UsageError, said, self.collect, files)
+                self.assertTrue(self.collect(files, layout=layout))
+
+        def notes(files):
+            path = self.write("download.zip", zipped(files))
+            return collect(path, [SAXPY], self.scratch / "out", Hints())[0].notes
+
+        said = "late holds ana and bo, which may be two students: they are graded as one"
+        self.assertEqual(notes(work("late/ana", "late/bo") | others), [said])
+        versions = (
+            "old",
+            "v1",
+            "v2",
+            "final",
+            "cuda",
+            "cuda (1)",
+            "cuda - Copy",
+            "lab2",
+            "starter",
+        )
+        self.assertEqual(notes(work("bo", *(f"ana/{name}" for name in versions))), [])
+        team = zipped(work("ana", "bo", "cy"))
+        self.assertEqual(notes(canvas | {"team_444_9444_work.zip": team}), [])
+
+    def test_seeded_groups_are_never_merged_in_silence(self):
+        graded = 0
+        for seed in range(200):
+            chance = random.Random(seed)
+            places = ["", "late/", "Section B/", "lab1-submissions/lab1-", "mail/2026/"]
+            users = chance.sample(["ana", "bo_lee", "s1001", "s1002", "王芳", "c.newton"], 4)
+            files = {}
+            for user in users:
+                path, text = chance.choice(places) + user, f"{RIGHT[SAXPY]}// {user}"
+                folder = {f"{path}/lessons/{SAXPY}/exercise.cu": text}
+                files |= chance.choice([folder, {f"{path}.zip": zipped({"exercise.cu": text})}])
+            path = self.write("download.zip", zipped(files))
+            with self.subTest(list(files)), contextlib.suppress(UsageError):
+                roster, found = collect(path, [SAXPY], self.scratch / "out", Hints())
+                doubts = sum("may be two students" in note for note in roster.notes)
+                self.assertEqual(len(found) + doubts, len(users))
+                graded += 1
+        self.assertGreater(graded, 20)
 
     def test_loose_files_are_told_apart_by_what_they_answer(self):
         files = {"x_02.cu": RIGHT[SAXPY], "x_03.cu": RIGHT[STRIDE]}

@@ -9,7 +9,7 @@ from support import Case
 from course.base.console import UsageError
 from course.catalog.lessons import Lesson
 from course.classroom.likeness import leads
-from course.classroom.marks import doubts_about_lateness, lateness
+from course.classroom.marks import doubts_about_lateness, lateness, refuse_unclear_days
 from course.classroom.rules import read_rules
 from course.classroom.submissions import Answer, Submission
 from course.judge.explain import run_failure
@@ -85,6 +85,18 @@ class Rules(Case):
         self.assertRegex("\n".join(doubts_about_lateness(class_of, rules, "moodle")), said)
         rules = self.rules(text.replace(" a day", ""))
         self.assertEqual(late("ana", 30), ("25 days", 45))
+
+    def test_days_late_must_name_one_student_once(self):
+        lees = [Submission(f"lee ({n})", id=n, aliases={"Lee, Ana"}) for n in ("441", "442")]
+        for lines, said in (
+            ("Lee, Ana = 1", "fits two students: write 441 or 442"),
+            ("441 = 1\nlee (441) = 2", "keep one line"),
+        ):
+            rules = self.rules(f"[days late]\n{lines}")
+            self.assertRaisesRegex(UsageError, said, refuse_unclear_days, lees, rules)
+        rules = self.rules("[days late]\n441 = 1\nlee (441) = 1")
+        refuse_unclear_days(lees, rules)
+        self.assertEqual(doubts_about_lateness(lees, rules, "canvas"), [])
 
 
 class Likeness(Case):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
+from course.base.console import UsageError
 from course.classroom.rules import Rules, days_after, rounded
 from course.classroom.submissions import Submission
 
@@ -53,15 +54,29 @@ def late_by(days: int, rules: Rules) -> Lateness:
     return Lateness(f"{days} day{'s' * (days > 1)}", rules.share_lost(days)) if days else ON_TIME
 
 
-def listed_as(submission: Submission, rules: Rules) -> str | None:
+def keys_for(submission: Submission, rules: Rules) -> list[str]:
+    """The lines of [days late] that name this student."""
     own = {name.casefold() for name in (submission.id, submission.student, *submission.aliases)}
-    return next((key for key in rules.days_late if key.casefold() in own), None)
+    return [key for key in rules.days_late if key.casefold() in own]
+
+
+def refuse_unclear_days(submissions: Sequence[Submission], rules: Rules) -> None:
+    """A line may fit two students of one name, and two lines one student."""
+    where = f"{rules.source}: [days late]"
+    named: dict[str, Submission] = {}
+    for one in submissions:
+        keys = keys_for(one, rules)
+        if len({rules.days_late[key] for key in keys}) > 1:
+            raise UsageError(f"{where} has {' and '.join(keys)} for one student: keep one line")
+        for key in keys:
+            if (other := named.setdefault(key, one)) is not one:
+                raise UsageError(f"{where} {key} fits two students: write {other.id} or {one.id}")
 
 
 def lateness(submission: Submission, rules: Rules) -> Lateness:
     """The teacher's word comes first, then the time of sending, then the service's flag."""
-    if key := listed_as(submission, rules):
-        return late_by(rules.days_late[key], rules)
+    if keys := keys_for(submission, rules):
+        return late_by(rules.days_late[keys[0]], rules)
     if rules.due and submission.sent:
         due = max(rules.due, submission.extension or rules.due)
         return late_by(days_after(due, submission.sent), rules)
@@ -71,13 +86,11 @@ def lateness(submission: Submission, rules: Rules) -> Lateness:
 def doubts_about_lateness(
     submissions: Sequence[Submission], rules: Rules, layout: str
 ) -> list[str]:
-    listed = {listed_as(one, rules) for one in submissions}
+    listed = {key for one in submissions for key in keys_for(one, rules)}
     notes = [
         f"[days late] names {key}, which no work matches" for key in rules.days_late.keys() - listed
     ]
-    untimed = [
-        one for one in submissions if not (listed_as(one, rules) or (rules.due and one.sent))
-    ]
+    untimed = [one for one in submissions if not (keys_for(one, rules) or (rules.due and one.sent))]
     if rules.each_day:
         cause = "is late, but nothing says by how much: one day is counted"
         notes += [f"{one.student} {cause}" for one in untimed if one.late]

@@ -1,5 +1,6 @@
 """Reads the names that people gave to their own folders, zips and files."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -14,6 +15,10 @@ ARCHIVE_SUFFIX = re.compile(r"\.(zip|rar|7z|tar|tgz|tar\.\w+)$", re.IGNORECASE)
 EXERCISE_NAME = re.compile(r"exc?erci[sc]e", re.IGNORECASE)
 ANSWER_NAME = re.compile(r"(main|solution)\b", re.IGNORECASE)
 OWN_NAME = re.compile(r"lessons|tests|tools|common|docs|build|submission\.zip", re.IGNORECASE)
+VERSION = re.compile(
+    r"(?i)\(\d+\)|(?<![^\W_])(?:old|new|final|draft|backup|bak|copy|fixed|try|attempt|version"
+    r"|v(?=\d)|starter|template|handout|original)s?[ _-]*\d*(?![^\W_])"
+)
 
 
 def is_work(entry: Entry) -> bool:
@@ -74,6 +79,17 @@ class OwnNames:
             elif self.coursework.search(top):
                 found.add("/".join(self.around_coursework(top)))
         return found.union(*(names for names in numbered.values() if len(names - {""}) > 1))
+
+    def authors(self, paths: Collection[str]) -> list[str]:
+        """Where the paths of one exercise's files part, the names that may be people's."""
+        shared = posixpath.commonpath(paths) if paths else ""
+        found: dict[str, str] = {}
+        for path in sorted(paths):
+            top, _, below = path.removeprefix(shared).lstrip("/").partition("/")
+            if not OWN_NAME.fullmatch(top) and (below or self.coursework.search(top)):
+                words = VERSION.sub("", " ".join(self.around_coursework(top)))
+                found.setdefault(re.sub(r"[\W_]", "", words).casefold(), top)
+        return [top for words, top in found.items() if words]
 
     def is_unnamed(self, entry: Entry) -> bool:
         """Whether it is a loose file such as exercise.cu, which names nobody."""

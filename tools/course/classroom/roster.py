@@ -34,6 +34,7 @@ class Student:
     id: str
     entries: list[Entry] = field(default_factory=list)
     late: bool = False  # The service says so.
+    is_from_a_service: bool = False
 
 
 @dataclass
@@ -68,6 +69,7 @@ def gathered(entries: list[Entry], reading: Reading, unnamed: Collection[str] = 
         key = (label.id, label.name if reading.layout == "canvas" or not label.id else "")
         student = students.setdefault(key, Student(label.name, label.id or label.name))
         student.late |= label.late
+        student.is_from_a_service = bool(label.id)
         parts = tuple(filter(None, (label.rest, *entry.parts[1:]))) or entry.parts
         student.entries.append(replace(entry, parts=parts, sent=label.sent, upload=label.upload))
     namesakes = Counter(student.name for student in students.values())

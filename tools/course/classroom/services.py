@@ -128,6 +128,15 @@ def moodle(names: Names, _folder: str, _hints: Hints) -> Reading:
     return Reading("moodle", {one[0]: Label(one[1], one[2], one[3]) for one in found})
 
 
+def refuse_shared_ids(labels: Mapping[str, Label]) -> None:
+    """Files that were once in Moodle keep its names when they are sent to another service."""
+    first: dict[str, Label] = {}
+    for label in labels.values():
+        if (other := first.setdefault(label.id, label)).name != label.name:
+            cause = f"{other.name} and {label.name} have the same ID, if Moodle named their files"
+            raise unclear(cause, "--layout and the service's name")
+
+
 def blackboard(names: Names, _folder: str, _hints: Hints) -> Reading:
     """Each label still has the title before the username."""
     labels = {}
@@ -230,6 +239,8 @@ def read_names(names: Names, work: Collection[str], folder: str, hints: Hints) -
                 f"by {SERVICES[other.layout]}",
                 *(f"--layout {layout}" for layout in (best.layout, other.layout, "folders")),
             )
+    if best.layout == "moodle" and not hints.layout:
+        refuse_shared_ids(best.labels)
     if best.layout == "canvas" and not hints.layout:
         others = len(set(work) - best.labels.keys())
         if doubt := doubt_about_canvas(best.labels, others, hints):

@@ -54,7 +54,7 @@ class Submission:
     late: bool = False  # The service says so.
     extension: datetime | None = None  # A due date of the student's own.
     aliases: set[str] = field(default_factory=set)  # What the gradebook calls the student.
-    lessons: set[str] = field(default_factory=set)  # All that it answers, graded or not.
+    files: dict[str, list[str]] = field(default_factory=dict)  # By lesson, graded or not.
     rivals: list[list[Answer]] = field(default_factory=list)  # Different answers to one lesson.
 
 
@@ -201,7 +201,7 @@ class Sorter:
             found = self.gather(list(Unzipper(stack).expand(student.entries)), submission.notes)
         if len(submission.notes) > MAX_NOTES:
             submission.notes[MAX_NOTES:] = [f"and {len(submission.notes) - MAX_NOTES} more notes"]
-        submission.lessons = set(found)
+        submission.files = {lesson: [one.path for one in own] for lesson, own in found.items()}
         latest = max(filter(None, (entry.sent for entry in student.entries)), default=None)
         for lesson in self.graded:
             chosen = self.choose(lesson, found[lesson])

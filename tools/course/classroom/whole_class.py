@@ -12,8 +12,8 @@ from course.base.console import CourseError, Progress, say
 from course.base.system import cores
 from course.classroom.marking import Grader, starters
 from course.classroom.marks import Graded, Mark, lateness
-from course.classroom.own_names import is_loose, one_or_two, stem
-from course.classroom.roster import Roster, find_students
+from course.classroom.own_names import OwnNames, is_loose, one_or_two, stem
+from course.classroom.roster import WRAPPER, Roster, find_students
 from course.classroom.rules import Rules
 from course.classroom.services import Hints, unclear
 from course.classroom.submissions import Sorter, Submission
@@ -40,6 +40,8 @@ def collect(
         refuse_split_students(roster, submissions)
     if roster.layout in ("one", "folders") and not submissions[1:] and not hints.layout:
         refuse_merged_class(submissions[0], path)
+    if not hints.layout:
+        roster.notes += doubts_about_groups(roster, submissions, OwnNames(sorter.starters))
     return roster, submissions
 
 
@@ -47,11 +49,11 @@ def refuse_split_students(roster: Roster, submissions: list[Submission]) -> None
     """ana_02.cu and ana_03.cu answer two exercises. seat_02.cu and seat_03.cu answer the same."""
     seen: dict[str, Submission] = {}
     for student, one in zip(roster.students, submissions, strict=True):
-        if one.lessons and all(
+        if one.files and all(
             is_loose(entry) and stem(entry.path) == one.student for entry in student.entries
         ):
             other = seen.setdefault(re.split(r"[ _.-]", one.student.casefold())[0], one)
-            if other.lessons.isdisjoint(one.lessons):
+            if other.files.keys().isdisjoint(one.files):
                 raise one_or_two(other.student, one.student)
 
 
@@ -62,6 +64,29 @@ def refuse_merged_class(only: Submission, download: Path) -> None:
         if not are_copies or only.student == stem(download.resolve().name):
             cause = f"{first.path} and {second.path} answer one exercise, and may be two people's"
             raise unclear(cause, "--layout folders", "--layout one")
+
+
+def doubts_about_groups(
+    roster: Roster, submissions: list[Submission], names: OwnNames
+) -> list[str]:
+    """Several students in a folder, such as late/, would pass for one beside the others."""
+    groups = {}
+    for student, one in zip(roster.students, submissions, strict=True):
+        authors = max(map(names.authors, one.files.values()), key=len, default=[])
+        if authors[1:] and not student.is_from_a_service:
+            groups[one.student] = authors
+    are_most = sum(map(len, groups.values())) > len(submissions) - len(groups)
+    notes = []
+    for name, (first, second, *more) in groups.items():
+        cause = f"{name} holds {first} and {second}, which may be two students"
+        if more or are_most or WRAPPER.fullmatch(name):
+            raise unclear(
+                cause,
+                "a run for each such folder",
+                f"--layout {roster.layout}, which takes it for one student",
+            )
+        notes.append(f"{cause}: they are graded as one")
+    return notes
 
 
 def on_all_cores(

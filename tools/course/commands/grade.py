@@ -11,7 +11,7 @@ from course.catalog.lessons import select_exercises
 from course.classroom.gradebook import Gradebook
 from course.classroom.likeness import leads
 from course.classroom.marking import Grader
-from course.classroom.marks import doubts_about_lateness
+from course.classroom.marks import doubts_about_lateness, refuse_unclear_days
 from course.classroom.reports import STATE, attention, summary, write_reports, write_table
 from course.classroom.roster import LAYOUTS
 from course.classroom.rules import read_rules
@@ -56,6 +56,7 @@ def main(args: argparse.Namespace) -> int:
         column = book.column(args.column, roster.title)
     elif (out / GRADEBOOK).exists():
         notes.append(f"{GRADEBOOK} is from an earlier run: --gradebook brings it up to date")
+    refuse_unclear_days(submissions, rules)
     notes += doubts_about_lateness(submissions, rules, roster.layout)
     with locked(out / STATE / "lock"):
         hidden = [source, out, *(path.resolve() for path in (args.gradebook, args.rules) if path)]
