@@ -9,7 +9,7 @@ from support import Case
 
 from course.base.console import UsageError
 from course.classroom.gradebook import Gradebook
-from course.classroom.marks import Graded, Mark, lateness
+from course.classroom.marks import Graded, Mark, doubts_about_lateness, lateness
 from course.classroom.rules import Rules
 from course.classroom.submissions import Submission
 
@@ -102,6 +102,10 @@ class RoundTrip(Case):
         rules = Rules(due=datetime(2026, 10, 1, 12))
         self.assertEqual(lateness(ana, rules).said, "5 days")
         self.assertEqual(lateness(ana, replace(rules, days_late={"ana díaz": 1})).said, "1 day")
+        (doubt,) = doubts_about_lateness([ana], rules, "moodle")
+        self.assertIn("5 days late by your rules, and on time in Moodle", doubt)
+        (doubt,) = doubts_about_lateness([ana], replace(rules, days_late={"311": 1}), "moodle")
+        self.assertIn("no `late_penalty`", doubt)
         until = 'grading - Extension granted until: Saturday, 3 October 2026, 11:59 PM"'
         self.fill(with_marks(EXPORTS["moodle"]).replace('grading"', until), "moodle")
         self.assertEqual(lateness(self.results[0].submission, rules).said, "2 days")
@@ -133,6 +137,22 @@ class RoundTrip(Case):
         results = [Graded(Submission(name, id=name), {}) for name in ("311", "312")]
         table = self.fill(with_marks(EXPORTS["canvas"], "9.00"), "canvas", "Lab 1", results)
         self.assertEqual(table.decode(), with_marks(EXPORTS["canvas"], "9.00", "0.00"))
+
+    def test_marks_that_are_not_numbers_are_marks_too(self):
+        results = [Graded(Submission("311", id="311"), {}), graded("312", 30)]
+        table = self.fill(with_marks(EXPORTS["canvas"], "A-", "90%"), "canvas", "Lab 1", results)
+        self.assertEqual(table.decode(), with_marks(EXPORTS["canvas"], "A-", "1.00"))
+        self.assertRegex("\n".join(self.notes), "it has A-.*\n.*1.00 takes the place of 90%")
+        text = EXPORTS["blackboard"]
+        table = self.fill(with_marks(text, "Exempt(3.00)", "Needs Grading"), "blackboard")
+        self.assertEqual(table.decode(), with_marks(text, "Exempt(3.00)", "10.00"))
+        self.assertNotIn("Needs Grading", str(self.notes))
+
+    def test_a_column_for_another_assignment_is_named(self):
+        book = Gradebook(self.write("export.csv", with_marks(EXPORTS["blackboard"])))
+        column = book.column(None, "Lab 2")
+        self.assertEqual(book.doubts_about(column, "lab_1"), [])
+        self.assertRegex(book.doubts_about(column, "Lab 2")[0], "'Lab 2', .* under 'Lab 1'")
 
     def test_what_cannot_be_filled_is_named(self):
         canvas, moodle, blackboard = map(with_marks, EXPORTS.values())

@@ -94,7 +94,7 @@ class Rules(Case):
         ):
             rules = self.rules(f"[days late]\n{lines}")
             self.assertRaisesRegex(UsageError, said, refuse_unclear_days, lees, rules)
-        rules = self.rules("[days late]\n441 = 1\nlee (441) = 1")
+        rules = self.rules("[days late]\n441 = 0\nlee (441) = 0")
         refuse_unclear_days(lees, rules)
         self.assertEqual(doubts_about_lateness(lees, rules, "canvas"), [])
 
@@ -114,6 +114,8 @@ class Likeness(Case):
 
         own, other = right.replace("/ 2;", "* 0.5f;"), right.replace("n / 2 :", "n >> 1 :")
         texts = {"ana": own, "bo": disguised(own), "cy": disguised(right), "di": other}
+        texts["eve"] = re.sub(r"\[i\]", "[n]", own, count=1)  # Another variable is no new name.
+        texts["flo"] = own.replace("threadIdx.x", "threadIdx.y")
         self.assertEqual(
             self.leads(lesson.name, **texts, ed=starter, fay=starter),
             [

@@ -12,9 +12,10 @@ from pathlib import Path
 from support import Case, copy_checkout, course, lend_build
 
 from course.base.paths import ROOT
+from course.catalog.exercises import OWN_FILES
 from course.catalog.lessons import all_exercises
 from course.classroom.autograder import FAILED
-from course.classroom.copies import OWN_FILES, course_files
+from course.classroom.copies import course_files
 from course.judge.sandbox import Limits, run_unconfined
 
 # The manual once suggested the number 20. A lesson has it too now, and must not take it away.
@@ -56,7 +57,30 @@ MIRROR = """__global__ void k(const float* m, float* out, size_t rows, size_t co
 void launch_mirror(const float* m, float* out, size_t rows, size_t columns) {
     k<<<%s>>>(m, out, rows, columns);
 }"""
+ONLY_POSITIVES = """__global__ void k(const int* x, int* y) {
+    if (x[blockIdx.x] > 0) y[blockIdx.x] = x[blockIdx.x];
+}
+void launch_clamp(const int* x, int* y, size_t n) { cudaMemset(y, 0, 4 * n); k<<<n, 1>>>(x, y); }"""
+HALVING = """__global__ void k(float* part, size_t n, size_t half) {
+    if (threadIdx.x + half < n) part[threadIdx.x] += part[threadIdx.x + half];
+}
+void launch_total(const float* x, float* total, size_t n) {
+    float* part;
+    cudaMalloc(&part, 4 * n);
+    cudaMemcpy(part, x, 4 * n, cudaMemcpyDeviceToDevice);
+    for (; n > 1; n = (n + 1) / 2) k<<<1, (n + 1) / 2>>>(part, n, (n + 1) / 2);
+    cudaMemcpy(total, part, 4, cudaMemcpyDeviceToDevice);
+    cudaFree(part);
+}"""
+ALL_ADD_ALL = """__global__ void k(const float* x, float* total, size_t n) {
+    float sum = 0;
+    for (size_t i = 0; i < n; i++) sum += x[i];
+    if (threadIdx.x == 0) *total = sum;
+}
+void launch_total(const float* x, float* total, size_t n) { k<<<1, 64>>>(x, total, n); }"""
 OWN_ANSWERS = {
+    "other": {"91-clamp": ONLY_POSITIVES, "92-total": HALVING},
+    "vain": {"92-total": ALL_ADD_ALL},
     "right": {
         "91-clamp": CLAMP % 0,
         "92-total": TREE % 256,
@@ -112,8 +136,8 @@ class Teaching(Case):
         words = ["--out", self.scratch / "out", "--lessons", "91-93"]
         self.expect(course("grade", self.scratch / "class", *words, root=self.teacher), 0)
         rows = (self.scratch / "out/grades.csv").read_text(encoding="utf-8").splitlines()[1:]
-        expected = ["lazy,0,0,0,0,lazy,", "right,100,100,100,300,right,", "slow,0,50,50,100,slow,"]
-        self.assertEqual(rows, expected)
+        expected = ["lazy,0,0,0", "other,100,100,0", "right,100,100,100", "slow,0,50,50"]
+        self.assertEqual([row.rsplit(",", 3)[0] for row in rows], [*expected, "vain,0,50,0"])
         self.assertIn(
             "the host worked it out", (self.scratch / "out/feedback/lazy.txt").read_text()
         )
@@ -136,6 +160,11 @@ class Teaching(Case):
                 self.assertFalse(target.exists())
             self.add(name, EXAMPLE[name])
 
+        self.add(starter, EXAMPLE[starter].replace("size_t n", "int n"))
+        self.expect(
+            course("handout", folder, *words, root=self.teacher), 1, "as the checks declare"
+        )
+
         added = [f"tests/{SQUARES}/{name}" for name in ("mine.hpp", "sizes.h")]
         added.append(f"lessons/{SAXPY}/reference.cuh")
         for name in (*added, f"lessons/{SQUARES}/Private_notes.h"):
@@ -147,6 +176,19 @@ class Teaching(Case):
         added += [starter, check, f"lessons/{SQUARES}/exercise.cu"]
         self.assertCountEqual(re.findall(r"(?m)^  (.*)", done.stdout), added)
 
+    def test_private_headers_are_for_the_checks_alone(self):
+        self.add(f"lessons/{SQUARES}/private_answer.cuh", ANSWERS[SQUARES])
+        self.write(f"class/ana/{SQUARES}/exercise.cu", '#include "private_answer.cuh"')
+        words = ["--out", self.scratch / "out", "--lessons", "20"]
+        self.expect(course("grade", self.scratch / "class", *words, root=self.teacher), 0)
+        self.assertIn("ana: 0 of 100", (self.scratch / "out/feedback/ana.txt").read_text())
+
+        check = self.teacher / "tests" / SQUARES / "check.cu"
+        self.addCleanup(check.rename(check.with_name("private.cu")).rename, check)
+        self.add(f"tests/{SQUARES}/starter.cu", '#include "private_answer.cuh"')
+        done = course("handout", self.scratch / "h", "--lessons", "20", root=self.teacher)
+        self.expect(done, 1, "nothing was written", "private_answer.cuh")
+
     def assert_no_answers(self, files):
         for name, data in files.items():
             self.assertNotRegex(name, r"tests/.*solution|/wrong/|/right/|^\.git/|teaching|writing")
@@ -155,6 +197,7 @@ class Teaching(Case):
 
     def test_handout_submit_and_grade(self):
         student = self.scratch / "学生 copy"
+        self.add(f"lessons/{SQUARES}/given.cuh", "")
         self.expect(course("handout", student, *LESSONS, root=self.teacher), 0)
         self.expect(course("handout", student, root=self.teacher), 2, "not empty")
         paths = [path for path in student.rglob("*") if path.is_file()]
@@ -179,6 +222,14 @@ class Teaching(Case):
         for lesson, text in ANSWERS.items():
             (student / "lessons" / lesson / "exercise.cu").write_text(text)
             self.expect(course("check", lesson, *emulator, root=student), 0)
+        exercise = student / "lessons" / SQUARES / "exercise.cu"
+        exercise.with_name("mine.cuh").write_text(ANSWERS[SQUARES])
+        exercise.write_text('#include "given.cuh"\n#include "mine.cuh"\n')
+        for words in (("check", "20", *emulator), ("submit", self.scratch / "own.zip")):
+            done = course(*words, root=student)
+            self.expect(done, 0, "mine.cuh did not come with the course")
+            self.assertNotIn("given.cuh", done.stderr)
+        exercise.write_text(ANSWERS[SQUARES])
         self.expect(course("submit", self.write("a.zip", "mine"), root=student), 2, "exists")
         for _ in range(2):
             self.expect(course("submit", self.scratch / "class/ana.zip", root=student), 0)
@@ -198,6 +249,8 @@ class Teaching(Case):
 
     def test_gradescope_in_a_scratch_root(self):
         root = self.scratch / "autograder"
+        (self.teacher / "tests/95-draft").mkdir(exist_ok=True)
+        self.add("tests/95-draft/starter.cu", "")
         rules = self.write("rules.ini", "[class]\nlate_penalty = 10% a day\n[20]\npoints = 10")
         words = ["gradescope", self.scratch / "a.zip", *LESSONS, "--rules", rules]
         self.expect(course(*words, root=self.teacher), 0, "points to 110", f"{SAXPY}/private.cu")

@@ -103,6 +103,10 @@ bool Storage::is_blank(const void* element) const {
     return true;
 }
 
+bool Storage::holds(const void* address) const {
+    return std::uintptr_t(address) - std::uintptr_t(start) < shape.length() * element_bytes;
+}
+
 std::string Storage::element_name(size_t i) const {
     const auto index = [](size_t value) { return "[" + std::to_string(value) + "]"; };
     if (shape.is_single) return std::string("*") + name;

@@ -64,6 +64,7 @@ public:
 
     // Whether nothing has written these bytes of an output.
     [[nodiscard]] bool is_blank(const void* element) const;
+    [[nodiscard]] bool holds(const void* address) const;
     // "x[3]", "x[1][2]" or "*x".
     [[nodiscard]] std::string element_name(size_t i) const;
 
@@ -277,7 +278,8 @@ void expect_threads(const Trace& trace, size_t threads);
 // in which few threads write.
 void expect_readers(const Trace& trace, size_t threads);
 void expect_all_freed(const Trace& trace);
-// Global loads, and stores, take at most `slack` times the fewest sectors that would do.
+// Global loads, and stores, take at most `slack` times the fewest sectors that would do, and a
+// warp has more than one thread at work.
 void expect_coalesced(const Trace& trace, double slack = 1.5);
 // The same for the wavefronts of shared loads and stores.
 void expect_no_conflicts(const Trace& trace, double slack = 1.1);

@@ -46,6 +46,12 @@ bool keeps_growing(size_t now, size_t& last, int& times) {
 }  // namespace
 
 void expect_coalesced(const Trace& trace, double slack) {
+    if (const Traffic loads = total(trace, &Step::global, &Counts::loads);
+        loads.requests >= 64 && loads.lanes < 2 * loads.requests) {
+        fail("too-few-threads",
+             "The result is right, but a warp's threads load one at a time, so nothing can be "
+             "coalesced. Let neighbouring threads load neighbouring elements together.");
+    }
     expect_near_ideal(trace, &Step::global, slack, "scattered", "sectors of global memory",
                       "Let neighbouring threads touch neighbouring elements.");
 }

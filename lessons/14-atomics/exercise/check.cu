@@ -3,14 +3,13 @@ using namespace checker;
 
 void launch_histogram(const unsigned char* bytes, unsigned* counts, size_t n);
 
-static Trace run(const ArrayOf<unsigned char>& bytes, bool fills_most_counts = false) {
+static Trace run(const ArrayOf<unsigned char>& bytes) {
     const auto counts = output<unsigned>("counts", Memory::Device, 256);
     std::vector<unsigned> wanted(256);
     for (const unsigned char value : bytes.initial) wanted[value]++;
     const Trace trace =
         call([&] { launch_histogram(bytes.data(), counts.data(), bytes.initial.size()); });
-    expect_each(counts, [&](size_t value) { return wanted[value]; });
-    if (fills_most_counts) expect_made_by_kernels(trace, counts);
+    expect_result(trace, counts, [&](size_t value) { return wanted[value]; });
     return trace;
 }
 
@@ -21,5 +20,5 @@ CHECK("is right when all bytes are the same", 2, 33, 3000) {
     run(input("bytes", Memory::Device, std::vector<unsigned char>(n, 200)));
 }
 TRACE_CHECK("shares the bytes among many threads", 20000) {
-    expect_readers(run(input<unsigned char>("bytes", Memory::Device, n), true), 256);
+    expect_readers(run(input<unsigned char>("bytes", Memory::Device, n)), 256);
 }

@@ -17,6 +17,7 @@ CHECK("is right within one warp", 1, 2, 3, 32) { run(n); }
 CHECK("is right across warps", 33, 100, 1023, 1024) { run(n); }
 TRACE_CHECK("passes values by shuffles", 1024) {
     const Trace trace = run(n);
+    expect_threads(trace, 32);
     expect_few_loads(trace, 2 * n, false, "Load each element once.");
     for (const Step& step : trace.steps) {
         if (step.shared.stores.lanes < 256) continue;

@@ -19,7 +19,9 @@ static void run(size_t rows) {
     expect_no_conflicts(trace);
     expect_few_loads(trace, 128 * rows, false, "Load each element once.");
     for (const Step& step : trace.steps) {
-        if (step.global.loads.transactions > 1.5 * step.global.loads.ideal) expect_coalesced(trace);
+        const Traffic loads = step.global.loads;
+        if (loads.transactions > 1.5 * loads.ideal || loads.lanes < 2 * loads.requests)
+            expect_coalesced(trace);
     }
 }
 

@@ -5,11 +5,18 @@ import itertools
 import re
 from pathlib import Path
 
-from course.base.console import CourseError
+from course.base.console import CourseError, say
 from course.base.encoding import read_text, with_includes
 from course.base.paths import ROOT, shown
 from course.catalog import progress
 from course.catalog.lessons import Lesson, all_exercises, find_lesson
+
+OWN_FILES = Path(__file__).with_name("own_files.txt")  # In a handout, all that was handed out.
+
+
+def own_files() -> set[str]:
+    """The files that came with the course."""
+    return set(OWN_FILES.read_text(encoding="utf-8").splitlines())
 
 
 def hints(lesson: Lesson) -> list[str]:
@@ -29,6 +36,10 @@ def task_and_hints(lesson: Lesson) -> tuple[str, list[str]]:
 def headers(lesson: Lesson) -> dict[str, Path]:
     """What an answer may include, by the name that it would use. The starter's headers count."""
     files = [*(ROOT / "common").glob("*"), *lesson.folder.glob("*")]
+    # A private header is for the checks, unless the teacher's own answer needs it.
+    solution = lesson.tests / "solution.cu"
+    needed = with_includes(solution, [lesson.folder, ROOT]) if solution.exists() else {}
+    files = [one for one in files if one in needed or not one.name.lower().startswith("private")]
     files += with_includes(lesson.starter, [lesson.folder, ROOT])
     return {
         file.relative_to(base).as_posix(): file
@@ -37,6 +48,17 @@ def headers(lesson: Lesson) -> dict[str, Path]:
         if file.is_relative_to(base) and file.suffix in (".h", ".cuh", ".hpp", ".inc", ".inl")
         if not file.name.lower().startswith("solution")
     }
+
+
+def warn_of_own_headers(lesson: Lesson) -> None:
+    """An answer that includes a header of the learner's own passes here, and nowhere else."""
+    given = {*with_includes(lesson.starter, [lesson.folder, ROOT]), lesson.exercise}
+    given |= {ROOT / name for name in own_files()}
+    for file in sorted(with_includes(lesson.exercise, [ROOT]).keys() - given):
+        say(
+            f"warning: {shown(file)} did not come with the course, and a teacher grades "
+            "exercise.cu alone. Move its code into exercise.cu before you hand that in."
+        )
 
 
 def is_untouched(lesson: Lesson, text: str, starter: str | None = None) -> bool:

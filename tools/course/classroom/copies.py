@@ -3,15 +3,17 @@
 python3 -m course.classroom.copies writes own_files.txt, the list of those that are the course's.
 """
 
+import contextlib
 import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from course.base.console import CourseError
 from course.base.encoding import with_includes
 from course.base.paths import ROOT
-from course.catalog.exercises import headers
+from course.catalog.exercises import OWN_FILES, headers, own_files
 from course.catalog.lessons import Lesson, all_exercises
 from course.classroom.archives import is_junk
 from course.judge.harness import check_files, is_private
@@ -26,7 +28,6 @@ LEFT_OUT = ("docs/teaching.md", "docs/writing-exercises.md", "tools/pages/")
 LESSON_FILES = ("README.md", "lesson.ini", "main.cu", "steps", "*.cuh", "*.h", "*.hpp", "*.py")
 PICTURES = ("*.svg", "*.png", "*.jpg")
 EXERCISE_FILES = ("check.cu", "starter.cu", "hints.*")
-OWN_FILES = Path(__file__).with_name("own_files.txt")
 LINK = re.compile(r"!?\[([^\]\n]*)\]\((?![a-z]+:|#)([^)#\s]+)[^)\s]*\)")
 
 
@@ -66,8 +67,9 @@ def course_files(lessons: list[Lesson], *, private_checks: bool) -> dict[str, by
         found += matching(lesson.folder / "exercise", exercise)
         found += matching(lesson.tests, ["test.cu", *exercise])
         found += headers(lesson).values()
-        for check in check_files(lesson):
-            found += with_includes(check, [ROOT]) if private_checks or not is_private(check) else []
+        with contextlib.suppress(CourseError):  # A draft with no checks yet. The proof names it.
+            checks = [one for one in check_files(lesson) if private_checks or not is_private(one)]
+            found += (file for check in checks for file in with_includes(check, [ROOT]))
     files = {
         file.relative_to(ROOT).as_posix(): file.read_bytes()
         for file in sorted(found)
@@ -83,15 +85,17 @@ def course_files(lessons: list[Lesson], *, private_checks: bool) -> dict[str, by
     }
 
 
+def listing(names: Collection[str]) -> bytes:
+    return "".join(f"{name}\n" for name in sorted(names)).encode()
+
+
 def say_what_is_added(names: Collection[str]) -> None:
     """No program can tell whether a teacher's own file gives an answer away."""
-    if added := sorted(set(names) - set(OWN_FILES.read_text(encoding="utf-8").splitlines())):
+    if added := sorted(set(names) - own_files()):
         print("These files are not the course's own, and went with it. See that you meant them to:")
         print("\n".join(f"  {name}" for name in added))
 
 
 if __name__ == "__main__":
     OWN_FILES.touch()
-    OWN_FILES.write_text(
-        "\n".join(sorted(course_files(all_exercises(), private_checks=True))) + "\n"
-    )
+    OWN_FILES.write_bytes(listing(course_files(all_exercises(), private_checks=True)))

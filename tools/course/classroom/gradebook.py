@@ -16,7 +16,8 @@ from course.classroom.sheet import tidied
 from course.classroom.submissions import Submission
 
 OTHER_IDS = re.compile(r"\b(id|e-?mail|username)\b", re.IGNORECASE)
-EXCUSED = ("ex", "n/a", "exempt")
+EXCUSED = re.compile(r"(ex|n/a|exempt|excused)\b", re.IGNORECASE)
+NO_MARK = ("", "-", "needs grading", "in progress")
 MOODLE_TIMES = ("%A, %d %B %Y, %I:%M %p", "%A, %d %B %Y, %H:%M", "%A, %B %d, %Y, %I:%M %p")
 
 
@@ -73,6 +74,14 @@ class Gradebook:
                 f"{self.path}: cannot fill {column.header}: {column.obstacle or cause}"
             )
         return column
+
+    def doubts_about(self, column: Column, assignment: str) -> list[str]:
+        """Blackboard names both a download and a column for their assignment."""
+        if self.export.service != "blackboard" or not assignment:
+            return []
+        titles = {re.sub(r"[\W_]", "", title).casefold() for title in (assignment, column.title)}
+        doubt = f"the download is for '{assignment}', and its marks are under '{column.title}'"
+        return [doubt] * (len(titles) > 1)
 
     def match(self, submissions: Sequence[Submission], layout: str) -> list[str]:
         """Returns notes on those who sent nothing, and on work that matches nobody."""
@@ -149,10 +158,13 @@ class Gradebook:
             if (member := self.matches.get(student)) is None:
                 continue
             old = member.row[column.index]
+            has_mark = old.casefold() not in NO_MARK
             causes = {
                 "the grader failed": not result.is_final,
-                f"it says {old}": old.casefold() in EXCUSED,
-                f"it has {old}, and no answer was found": number(old) and not result.marks,
+                f"it says {old}": EXCUSED.match(old),
+                f"it has {old}, and no answer was found": (
+                    has_mark and number(old) != 0 and not result.marks
+                ),
             }
             if cause := next(filter(causes.get, causes), None):
                 notes.append(f"{student}: the gradebook's cell is left as it was, since {cause}")
@@ -160,6 +172,6 @@ class Gradebook:
             points = result.total * (number(column.maximum) or 0) / worth
             points = points.quantize(Decimal("0.01"), ROUND_HALF_UP)
             self.sheet.put(member.row, column.index, str(points).replace(".", mark))
-            if number(old) not in (None, points):
+            if has_mark and number(old) != points:
                 notes.append(f"{student}: {points} takes the place of {old} in the gradebook")
         return self.sheet.as_bytes(), notes

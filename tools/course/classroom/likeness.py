@@ -22,14 +22,22 @@ FIXED_NAME = re.compile(
 
 
 def shape(text: str) -> tuple[str, ...]:
-    tokens = filter(None, TOKEN.findall(text))
-    return tuple(
-        "name" if token.isidentifier() and not FIXED_NAME.fullmatch(token) else token
-        for token in tokens
-    )
+    """Its tokens. Each function's names are numbered as they appear, as @0, @1 and so on."""
+    tokens: list[str] = []
+    numbers: dict[str, int] = {}
+    depth = 0
+    for token in filter(None, TOKEN.findall(text)):
+        is_axis = tokens[-1:] == ["."] and token in ("x", "y", "z", "w")
+        is_name = token.isidentifier() and not is_axis and not FIXED_NAME.fullmatch(token)
+        tokens.append(f"@{numbers.setdefault(token, len(numbers))}" if is_name else token)
+        depth += (token == "{") - (token == "}")
+        if token == "}" and depth <= 0:
+            numbers.clear()
+    return tuple(tokens)
 
 
 def own_tokens(answer: Sequence[str], starter: Sequence[str]) -> int:
+    answer, starter = ([re.sub(r"^@.*", "@", one) for one in both] for both in (answer, starter))
     matcher = difflib.SequenceMatcher(None, starter, answer[:5000], autojunk=False)
     return len(answer) - sum(block.size for block in matcher.get_matching_blocks())
 

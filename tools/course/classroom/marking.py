@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -16,7 +17,7 @@ from course.catalog.exercises import headers, is_untouched
 from course.catalog.lessons import Lesson, all_exercises
 from course.classroom.marks import Mark
 from course.classroom.rules import Rules, rounded
-from course.classroom.submissions import Sorter
+from course.classroom.submissions import FUNCTION, Sorter
 from course.judge import attempt
 from course.judge.harness import Harness, prepare
 from course.judge.sandbox import Sandbox
@@ -46,6 +47,12 @@ def explain(verdict: Verdict) -> str:
 
 def passes(verdict: Verdict) -> list[str]:
     return [result.name for result in verdict.results if result.passed]
+
+
+def has_other_parameters(starter: str, verdict: Verdict) -> bool:
+    """A starter may leave a function to the student. It must not offer one that no check calls."""
+    missing = re.search(r"no definition of `(\w+)\(", verdict.failures[0].explanation)
+    return missing is not None and missing[1] in FUNCTION.findall(starter)
 
 
 class Grader:
@@ -111,6 +118,8 @@ class Grader:
                 self.baselines[lesson] = passes(verdict)
                 is_sound = not verdict.passed and verdict.failures[0].mistake not in unbuilt
                 rule = "compile, and fail at least one check"
+                if is_sound and teacher != ROOT and has_other_parameters(text, verdict):
+                    is_sound, rule = False, "define its functions as the checks declare them"
             else:
                 is_sound, rule = verdict.passed, "pass every check"
             if not is_sound:

@@ -94,6 +94,14 @@ def doubts_about_lateness(
     if rules.each_day:
         cause = "is late, but nothing says by how much: one day is counted"
         notes += [f"{one.student} {cause}" for one in untimed if one.late]
+    if any(rules.days_late.values()) and not rules.late_penalty:
+        notes.append("[days late] costs nobody anything, since the rules have no `late_penalty`")
+    for one in submissions if layout == "moodle" else ():
+        if not one.late and not keys_for(one, rules) and (late := lateness(one, rules)).said:
+            notes.append(
+                f"{one.student} is {late.said} late by your rules, and on time in Moodle. For a "
+                "due date of their own, use [days late]"
+            )
     unflagged = [one for one in untimed if not one.late]
     if (rules.due or rules.late_penalty) and unflagged and layout != "canvas":
         cause = "the download gives no time" if rules.due else "the rules have no `due`"

@@ -54,6 +54,7 @@ def main(args: argparse.Namespace) -> int:
     if book:
         notes += book.match(submissions, roster.layout)
         column = book.column(args.column, roster.title)
+        notes += [] if args.column else book.doubts_about(column, roster.title)
     elif (out / GRADEBOOK).exists():
         notes.append(f"{GRADEBOOK} is from an earlier run: --gradebook brings it up to date")
     refuse_unclear_days(submissions, rules)

@@ -7,7 +7,7 @@ from course import options
 from course.base.console import CourseError
 from course.base.encoding import read_text
 from course.base.paths import ROOT
-from course.catalog.exercises import is_untouched
+from course.catalog.exercises import is_untouched, warn_of_own_headers
 from course.catalog.lessons import select_exercises
 from course.classroom.archives import write_zip
 
@@ -30,4 +30,6 @@ def main(args: argparse.Namespace) -> int:
         untouched = is_untouched(lesson, read_text(lesson.exercise))
         print(f"  {lesson.name}{' (not started)' if untouched else ''}")
     print(f"Packed into {args.file.absolute()}")
+    for lesson in lessons:
+        warn_of_own_headers(lesson)
     return 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from course.base.console import paint
 from course.base.paths import shown
 from course.catalog import progress
-from course.catalog.exercises import read_exercise
+from course.catalog.exercises import read_exercise, warn_of_own_headers
 from course.catalog.lessons import Lesson
 from course.judge.attempt import check_file
 from course.judge.harness import prepare
@@ -71,6 +71,7 @@ def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
     if passed:
         progress.update(lesson, solved=progress.digest(source))
         print(paint(f"\n{lesson.name} is solved.", "green"))
+        warn_of_own_headers(lesson)
         if solution_of(lesson).is_file():
             print(f"To compare it with the course's answer: ./course solution {lesson.name}")
         return True
