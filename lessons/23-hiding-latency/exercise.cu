@@ -3,10 +3,10 @@
 //
 // The plain way reads the matrix three times: for m, for s, and for the results. Your budget is two
 // reads and one write, all coalesced. Rows can be too long for shared memory.
-
-#include <cmath>
 //
 // Each matrix lies one row after another: in[row][k] means in[row * columns + k].
+
+#include <cmath>
 
 #include "common/check.cuh"
 

@@ -3,10 +3,10 @@
 //
 // Give each thread several results, so that threads make at most 0.75 loads for each addition, from
 // global and shared memory together. With one result each, they make 2.
-
-#include <cmath>
 //
 // Each matrix lies one row after another: c[i][j] means c[i * columns + j].
+
+#include <cmath>
 
 #include "common/check.cuh"
 

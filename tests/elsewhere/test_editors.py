@@ -3,6 +3,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from needs import Case, copy_checkout, course, on_request, program
 
@@ -46,6 +47,24 @@ class Editors(Case):
         )
         self.assertRegex("\n".join(faults(file)), "Line 3: no member.*\n.*Line 4.*\n.*Line 5")
 
+    @on_request
+    def test_clangd_finds_no_fault_in_other_peoples_styles(self):
+        root = copy_checkout(self.scratch, lambda _: None)
+        self.write(".clangd", (ROOT / ".clangd").read_bytes())
+        headers = [*root.glob("tools/emulator/include/[!lp]*.h"), Path("memory")]
+        usual = self.write(
+            "usual.cu",
+            "".join(f"#include <{header.name}>\n" for header in headers)
+            + "__device__ __noinline__ void f() {}\n"
+            "int main() { delete[] new float[3]; auto own = std::make_unique<float[]>(3); }\n",
+        )
+        programs = ROOT / "tests/emulator/programs"
+        files = [usual, *programs.glob("*/*.fixed.cu"), *programs.glob("*/valid-*.cu")]
+        files = [file for file in files if "<< <" not in file.read_text()]  # nvcc alone takes that.
+        with ThreadPoolExecutor(cores()) as pool:
+            found = dict(zip(files, pool.map(faults, files), strict=True))
+        self.assertEqual([f"{file}: {said[0]}" for file, said in found.items() if said], [])
+
     def problems(self, label, file):
         (task,) = (task for task in TASKS["tasks"] if task["label"] == label)
         places = {"${file}": file, "${fileDirname}": file.parent}
@@ -72,5 +91,6 @@ class Editors(Case):
         file = file.with_name("add.cuh")
         file.write_text(file.read_text().replace("if (i < n) ", ""))
         self.assertEqual(self.problems("Run this lesson", file)[0], (file, "10", "error"))
+        self.expect(course("run", file, root=root), 2, "is a header")
         file = self.write("my leak.cu", "int main() {\nint* v; cudaMalloc(&v, 4); }")
         self.assertEqual(self.problems("Run this file", file)[0], (file, "2", "warning"))

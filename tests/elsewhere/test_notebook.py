@@ -54,8 +54,8 @@ class Notebook(Case):
         shutil.copy(SAXPY.starter, origin / "lessons" / SAXPY.name / "exercise.cu")
         git = "git init -q; git add .; git -c user.name=a -c user.email=a@example.org commit -qma"
         subprocess.run(git, shell=True, cwd=origin, check=True)
-        answers = (RIGHT.replace("if (i < n) ", ""), RIGHT, SAXPY.starter.read_text())
-        _, page, run, first, *_, wrong, right, starter = self.execute(
+        answers = (RIGHT.replace("if (i < n) ", ""), RIGHT, "int x;", SAXPY.starter.read_text())
+        _, page, run, first, *_, wrong, right, other, starter = self.execute(
             self.scratch, 17, origin, *(f"%%exercise 02\n{text}" for text in answers)
         )
         self.assertRegex(page, r"(?s)<svg.*## Break it.*## Questions")
@@ -65,7 +65,8 @@ class Notebook(Case):
         # Line 11 of the answer is line 12 of its cell.
         self.assertRegex(wrong, r"(?s)exercise.cu:12: error: .*out-of-bounds.*<svg")
         self.assertRegex(right, r"(?s)02-many-blocks is solved.*<svg")
-        self.assertRegex(starter, r"(?s)kept in .*Not yet")
+        for shown in (other, starter):
+            self.assertRegex(shown, r"(?s)kept in .*Not yet")
 
     @on_request
     def test_work_in_a_checkout_is_not_overwritten(self):
@@ -83,8 +84,10 @@ class Notebook(Case):
     def test_from_a_zip_and_from_nowhere(self):
         self.assertRaisesRegex(Exception, "Set REPOSITORY", self.execute, self.scratch, 2)
         files = (ROOT / "course", *ROOT.glob("tools/course/**/*.py"))
+        self.assertRaisesRegex(Exception, "no file a.zip", self.execute, self.scratch, 2, "a.zip")
         self.write(
-            "lab.zip", zipped({f"lab/{one.relative_to(ROOT)}": one.read_bytes() for one in files})
+            "Lab.ZIP", zipped({f"a/lab/{one.relative_to(ROOT)}": one.read_bytes() for one in files})
         )
-        _, usage = self.execute(self.scratch, 2, "lab.zip", "!./course --help")
+        _, usage = self.execute(self.scratch, 2, "Lab.ZIP", "!./course --help")
         self.assertIn("usage: ./course COMMAND", usage)
+        self.assertIn("stays as it is", self.execute(self.scratch, 2, "week2.zip")[0])

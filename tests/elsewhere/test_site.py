@@ -56,11 +56,14 @@ class Folders(Case):
         (root / ".course/tools" / tool.name).symlink_to(tool)
         self.write("copy/lessons/03-grid-stride/exercise.cu", "// my_own_answer")
         self.write("site/.course-site", "old.html\n../copy/LICENSE")
+        self.write("copy/tests/90-mine/starter.cu", "")
+        self.write("copy/lessons/90-mine/README.md", "# A teacher's task")
         old, mine = self.write("site/old.html", ""), self.write("site/CNAME", "mine")
         self.expect(course("site", site, root=root), 0)
         self.assertEqual([path.exists() for path in (old, mine, root / "LICENSE")], [0, 1, 1])
         page = (site / "lessons/03-grid-stride/exercise.cu.html").read_text(encoding="utf-8")
         self.assertIn("YOUR CODE", page)
+        self.assertIn("90-mine/index.html", page)
         self.assertNotIn("my_own_answer", page)
 
 
@@ -134,6 +137,14 @@ class InABrowser(Case):
             counts = [len(re.findall(part, text)) for part in parts]
             self.assertEqual(facts[self.site / f"{name}.html"]["counts"], counts, name)
 
+    def test_the_widest_tables_fit_a_desktop(self):
+        page = self.open("docs/performance.html")
+        self.eventually(page.locator(".md-typeset__scrollwrap").first).to_be_attached()
+        page.locator("table").first.scroll_into_view_if_needed()
+        self.picture(page, "table")
+        spill = "all => all.map(one => one.scrollWidth - one.clientWidth)"
+        self.assertEqual(max(page.locator(".md-typeset__scrollwrap").evaluate_all(spill)), 0)
+
     def test_search(self):
         page = self.open(LESSON)
         page.locator(".md-search__button").click()
@@ -169,6 +180,9 @@ class InABrowser(Case):
         commands = page.locator(".language-sh").first
         commands.locator("button").first.click()
         self.assertRegex(page.evaluate("navigator.clipboard.readText()"), r"^\./course check 03")
+        page.locator(".language-console").first.locator("button").first.click()
+        copied = page.evaluate("navigator.clipboard.readText()")
+        self.assertEqual(copied.strip(), "./course run 03.1")
         hint = page.locator("details").first
         self.eventually(hint.locator("p")).to_be_hidden()
         hint.locator("summary").click()

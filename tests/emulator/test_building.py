@@ -47,6 +47,12 @@ class Building(Case):
                 _, built = self.build_text(f"{head}int main() {{ float* v; {line} }}\n")
                 self.assertRegex(built.stderr, f"program.cu:3: note: .*{words}")
 
+    def test_a_column_is_right_or_left_out(self):
+        _, built = self.build_text(KERNEL % "if (v) v[0] = misspelt;")
+        self.assertRegex(built.stderr, r"program.cu:2: error: .*\n.*= misspelt;\n(?! *\|)")
+        _, built = self.build_text("int main() {\n    return misspelt;\n}\n")
+        self.assertRegex(built.stderr, r"program.cu:2:12: error: .*\n.*\n *\| {12}\^")
+
     def test_what_an_arm64_would_do_otherwise(self):
         program, _ = self.build_text(
             "__global__ void k(char c, int zero) {\n"

@@ -1,4 +1,5 @@
 // What clangd reads before a file, in place of the toolkit: the emulator's declarations, as CUDA.
+// compile_flags.txt turns modules off, since with them clangd 14 crashes on `new` and `delete`.
 #pragma once
 
 #define __global__ __attribute__((global))
@@ -8,6 +9,9 @@
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((device))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#if __clang_major__ < 15  // From then on it is a keyword.
+#define __noinline__
+#endif
 
 // The C library's functions may be called on either side, and so may CUDA's. The C++ library's are
 // left as they are, so its headers come between the two.

@@ -102,6 +102,17 @@ def explained(message: str) -> str:
     return message
 
 
+def without_false_columns(message: str, compiled: bytes) -> str:
+    """g++ counts columns in the rewritten text, and draws its caret under the original line."""
+
+    def checked(found: re.Match[str]) -> str:
+        place, column, words, line = found.groups()
+        is_true = int(column) <= len(line) + 1 and f"\n{line[: int(column)]}".encode() in compiled
+        return found[0] if is_true else f"{place}{words}{line}\n"
+
+    return re.sub(r"(?m)^(\S.*?:\d+):(\d+)(: .*\n *\d+ \| )(.*)\n(?: +\|.*\n)*", checked, message)
+
+
 def run(command: list[str], given: bytes = b"") -> bytes:
     """Returns a step's output."""
     try:
@@ -110,6 +121,7 @@ def run(command: list[str], given: bytes = b"") -> bytes:
         raise BuildError(f"cannot run {command[0]}: {error.strerror}\n") from error
     # Kernels become lambdas, which is of no help to the reader of a message.
     message = re.sub(r"(?m)^.*: In lambda function:\n", "", done.stderr.decode(errors="replace"))
+    message = without_false_columns(message, given) if given else message
     if done.returncode != 0:
         raise BuildError(
             explained(message) or f"{command[0]} ended with status {done.returncode}\n"

@@ -45,11 +45,6 @@ emulator_dep = declare_dependency(
   dependencies: threads_dep,
 )
 
-aliases = ['cuda', 'cuda_profiler_api', 'cuda_runtime_api', 'device_functions', 'driver_types']
-foreach name : aliases + ['device_launch_parameters', 'vector_functions', 'vector_types', 'builtin_types', 'device_atomic_functions', 'math_functions']
-  configure_file(input: 'include/alias.h', output: name + '.h', copy: true)
-endforeach
-
 driver = [files('driver.py'), '--build-dir=.', '--compiler=' + cpp.cmd_array()[-1]]
 precompiled = {}
 foreach header : ['prelude.h', 'lesson_prelude.h', 'plain_lesson_prelude.h']

@@ -48,6 +48,8 @@ def run_files(args: argparse.Namespace, arguments: list[str]) -> int:
     for path in paths:
         if not path.is_file():
             raise UsageError(f"there is no file {path}; name one lesson, or one program's files")
+        if path.suffix in (".cuh", ".h", ".hpp") and not paths[1:]:
+            raise UsageError(f"{path} is a header: run the lesson or the file that includes it")
     for lesson in all_exercises():
         if [lesson.exercise] == [
             path.resolve() for path in paths

@@ -47,7 +47,8 @@ class Magics:
                 f"The cell holds the starter, so your {shown(lesson.exercise)} is checked as it is."
             )
             return
-        if is_work and old != new and (is_elsewhere or is_untouched(lesson, new)):
+        is_solved = progress.is_solved(progress.load(), lesson)
+        if is_work and old != new and (is_elsewhere or is_solved or is_untouched(lesson, new)):
             backup = progress.back_up(lesson.exercise.read_bytes(), lesson.name, ".cu")
             print(f"Your earlier version is kept in {shown(backup)}")
         write_atomically(lesson.exercise, new.encode())

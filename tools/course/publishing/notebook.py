@@ -29,15 +29,22 @@ import os, pathlib, shlex, shutil, subprocess, sys
 
 def find_course():
     here = pathlib.Path.cwd()
-    places = [here, here.parent, here / "cuda-step-by-step", *here.glob("cuda-step-by-step/*")]
+    copy = here / "cuda-step-by-step"
+    places = [here, here.parent, copy, *copy.glob("*"), *copy.glob("*/*")]
     return next((place for place in places if (place / "tools/course").is_dir()), None)
 
-if not find_course() and REPOSITORY.endswith(".zip"):
-    shutil.unpack_archive(REPOSITORY, "cuda-step-by-step")
-elif not find_course() and REPOSITORY:
+if REPOSITORY and find_course():
+    print(f"The course is in {find_course()} already, and stays as it is. To get it afresh,")
+    print("rename the folder cuda-step-by-step, and restart the runtime.")
+elif REPOSITORY.lower().endswith(".zip"):
+    if not os.path.isfile(REPOSITORY):
+        raise SystemExit(f"There is no file {REPOSITORY} in {os.getcwd()}.")
+    shutil.unpack_archive(REPOSITORY, "cuda-step-by-step", "zip")
+elif REPOSITORY:
     print(subprocess.getoutput(f"git clone --quiet {shlex.quote(REPOSITORY)} cuda-step-by-step"))
 if not find_course():
-    raise SystemExit("The course is not here. Set REPOSITORY to where it is, and run this again.")
+    cause = f"{REPOSITORY} did not give the course" if REPOSITORY else "The course is not here"
+    raise SystemExit(f"{cause}. Set REPOSITORY to where it is, and run this again.")
 os.chdir(find_course())
 os.chmod("course", 0o755)
 sys.path.insert(0, os.path.abspath("tools"))

@@ -12,7 +12,7 @@ from course.base.console import CourseError, UsageError
 from course.base.encoding import read_text
 from course.base.paths import ROOT
 from course.base.system import capture, tail, write_atomically
-from course.catalog.lessons import Lesson, all_lessons
+from course.catalog.lessons import Lesson, all_exercises, all_lessons
 from course.publishing.markdown import LINK, in_prose, without_marks
 from course.toolchain import provision
 
@@ -29,15 +29,18 @@ def name_of(path: Path) -> str:
 
 def sidebar() -> dict[str, list[Path]]:
     """The README's headings name the parts, and its last table orders the manual."""
-    readme = read_text(ROOT / "README.md")
+    about = ROOT / "ABOUT.md"  # A handout has a README of its own, and the course's here.
+    readme = read_text(about if about.exists() else ROOT / "README.md")
     sections: dict[str, list[Path]] = {}
     for lesson in all_lessons():
         part = f"Part {lesson.setting('part', '1')}"
         heading = re.search(rf"(?m)^## ({part}\b.*)", readme)
         title = heading[1].replace("`", "") if heading else part
         sections.setdefault(title, []).append(lesson.folder / "README.md")
+    added = (lesson for lesson in all_exercises() if lesson not in all_lessons())
+    sections["More exercises"] = [lesson.folder / "README.md" for lesson in added]
     manual = sorted(ROOT.glob("docs/*.md"), key=lambda page: readme.rfind(f"({name_of(page)})"))
-    sections["The manual"] = manual
+    sections["The manual"] = [about, *manual]
     return {title: list(filter(Path.exists, pages)) for title, pages in sections.items()}
 
 

@@ -1,1 +1,0 @@
-// editor.h has declared all that this would.
