@@ -114,7 +114,7 @@ class Likeness(Case):
 
         own, other = right.replace("/ 2;", "* 0.5f;"), right.replace("n / 2 :", "n >> 1 :")
         texts = {"ana": own, "bo": disguised(own), "cy": disguised(right), "di": other}
-        texts["eve"] = re.sub(r"\[i\]", "[n]", own, count=1)  # Another variable is no new name.
+        texts["eve"] = own.replace("(stereo)[i]", "(stereo)[n]")  # Another variable is no new name.
         texts["flo"] = own.replace("threadIdx.x", "threadIdx.y")
         self.assertEqual(
             self.leads(lesson.name, **texts, ed=starter, fay=starter),
