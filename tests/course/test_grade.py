@@ -88,6 +88,7 @@ class Grade(Case):
         with subprocess.Popen(
             [sys.executable, ROOT / "course", *words],
             env=os.environ | {"COURSE_JOBS": "1"},
+            stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
         ) as process:
             self.assertTrue(any(line.startswith(b"Grading") for line in process.stderr))
