@@ -11,6 +11,7 @@ from course.base.paths import ROOT, shown
 from course.catalog import progress
 from course.catalog.lessons import Lesson, all_exercises, find_lesson
 
+HEADER_SUFFIXES = (".h", ".cuh", ".hpp", ".inc", ".inl")
 OWN_FILES = Path(__file__).with_name("own_files.txt")  # In a handout, all that was handed out.
 
 
@@ -45,7 +46,7 @@ def headers(lesson: Lesson) -> dict[str, Path]:
         file.relative_to(base).as_posix(): file
         for base in (ROOT, lesson.starter.parent, lesson.folder)
         for file in files
-        if file.is_relative_to(base) and file.suffix in (".h", ".cuh", ".hpp", ".inc", ".inl")
+        if file.is_relative_to(base) and file.suffix in HEADER_SUFFIXES
         if not file.name.lower().startswith("solution")
     }
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from course.base.console import UsageError
 from course.classroom.exports import Column, Member, number, position, read_export
 from course.classroom.marks import Graded
+from course.classroom.own_names import bare
 from course.classroom.services import SERVICES
 from course.classroom.sheet import tidied
 from course.classroom.submissions import Submission
@@ -79,9 +80,9 @@ class Gradebook:
         """Blackboard names both a download and a column for their assignment."""
         if self.export.service != "blackboard" or not assignment:
             return []
-        titles = {re.sub(r"[\W_]", "", title).casefold() for title in (assignment, column.title)}
-        doubt = f"the download is for '{assignment}', and its marks are under '{column.title}'"
-        return [doubt] * (len(titles) > 1)
+        if bare(assignment) == bare(column.title):
+            return []
+        return [f"the download is for '{assignment}', and its marks are under '{column.title}'"]
 
     def match(self, submissions: Sequence[Submission], layout: str) -> list[str]:
         """Returns notes on those who sent nothing, and on work that matches nobody."""

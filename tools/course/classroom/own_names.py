@@ -21,6 +21,11 @@ VERSION = re.compile(
 )
 
 
+def bare(name: str) -> str:
+    """Its letters and digits alone, in one case."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
 def is_work(entry: Entry) -> bool:
     """Whether it is in a folder, an archive or a source. A stray PDF or spreadsheet is not."""
     name = entry.parts[0]
@@ -88,7 +93,7 @@ class OwnNames:
             top, _, below = path.removeprefix(shared).lstrip("/").partition("/")
             if not OWN_NAME.fullmatch(top) and (below or self.coursework.search(top)):
                 words = VERSION.sub("", " ".join(self.around_coursework(top)))
-                found.setdefault(re.sub(r"[\W_]", "", words).casefold(), top)
+                found.setdefault(bare(words), top)
         return [top for words, top in found.items() if words]
 
     def is_unnamed(self, entry: Entry) -> bool:

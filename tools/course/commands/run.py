@@ -6,6 +6,7 @@ from pathlib import Path
 from course import options
 from course.base.console import CourseError, UsageError, paint, say
 from course.base.system import execute
+from course.catalog.exercises import HEADER_SUFFIXES
 from course.catalog.lessons import Step, all_exercises, all_lessons, find_steps
 from course.toolchain import gpu
 from course.toolchain.programs import build_steps, compile_program
@@ -48,7 +49,7 @@ def run_files(args: argparse.Namespace, arguments: list[str]) -> int:
     for path in paths:
         if not path.is_file():
             raise UsageError(f"there is no file {path}; name one lesson, or one program's files")
-        if path.suffix in (".cuh", ".h", ".hpp") and not paths[1:]:
+        if path.suffix in HEADER_SUFFIXES and not paths[1:]:
             raise UsageError(f"{path} is a header: run the lesson or the file that includes it")
     for lesson in all_exercises():
         if [lesson.exercise] == [
