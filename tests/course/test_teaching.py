@@ -57,6 +57,16 @@ MIRROR = """__global__ void k(const float* m, float* out, size_t rows, size_t co
 void launch_mirror(const float* m, float* out, size_t rows, size_t columns) {
     k<<<%s>>>(m, out, rows, columns);
 }"""
+STORES_WITH_GAPS = """__global__ void k(const float* m, float* out, size_t rows, size_t columns) {
+    __shared__ float row[128];
+    const size_t t = threadIdx.x, column = 2 * t < columns ? 2 * t : (2 * t - columns) | 1;
+    row[t] = m[(rows - 1 - blockIdx.x) * columns + t];
+    __syncthreads();
+    out[blockIdx.x * columns + column] = row[column];
+}
+void launch_mirror(const float* m, float* out, size_t rows, size_t columns) {
+    k<<<rows, columns>>>(m, out, rows, columns);
+}"""
 ONLY_POSITIVES = """__global__ void k(const int* x, int* y) {
     if (x[blockIdx.x] > 0) y[blockIdx.x] = x[blockIdx.x];
 }
@@ -80,7 +90,7 @@ ALL_ADD_ALL = """__global__ void k(const float* x, float* total, size_t n) {
 void launch_total(const float* x, float* total, size_t n) { k<<<1, 64>>>(x, total, n); }"""
 OWN_ANSWERS = {
     "other": {"91-clamp": ONLY_POSITIVES, "92-total": HALVING},
-    "vain": {"92-total": ALL_ADD_ALL},
+    "vain": {"92-total": ALL_ADD_ALL, "93-mirror": STORES_WITH_GAPS},
     "right": {
         "91-clamp": CLAMP % 0,
         "92-total": TREE % 256,
@@ -137,7 +147,7 @@ class Teaching(Case):
         self.expect(course("grade", self.scratch / "class", *words, root=self.teacher), 0)
         rows = (self.scratch / "out/grades.csv").read_text(encoding="utf-8").splitlines()[1:]
         expected = ["lazy,0,0,0", "other,100,100,0", "right,100,100,100", "slow,0,50,50"]
-        self.assertEqual([row.rsplit(",", 3)[0] for row in rows], [*expected, "vain,0,50,0"])
+        self.assertEqual([row.rsplit(",", 3)[0] for row in rows], [*expected, "vain,0,50,50"])
         self.assertIn(
             "the host worked it out", (self.scratch / "out/feedback/lazy.txt").read_text()
         )

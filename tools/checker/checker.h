@@ -281,7 +281,9 @@ void expect_all_freed(const Trace& trace);
 // Global loads, and stores, take at most `slack` times the fewest sectors that would do, and a
 // warp has more than one thread at work.
 void expect_coalesced(const Trace& trace, double slack = 1.5);
-// The same for the wavefronts of shared loads and stores.
+// The same for the loads alone, where the results are too few for their stores to matter.
+void expect_coalesced_loads(const Trace& trace, double slack = 1.5);
+// Shared loads, and stores, take at most `slack` times the fewest wavefronts that would do.
 void expect_no_conflicts(const Trace& trace, double slack = 1.1);
 // Threads make at most this many loads from global memory, or from global and shared together.
 void expect_few_loads(const Trace& trace, size_t most, bool shared_too, const char* advice);

@@ -17,15 +17,24 @@ Traffic total(const Trace& trace, Counts Step::* space, Traffic Counts::* kind) 
     return sum;
 }
 
-void expect_near_ideal(const Trace& trace, Counts Step::* space, double slack, const char* mistake,
-                       const char* unit, const char* advice) {
-    for (const auto kind : {&Counts::loads, &Counts::stores}) {
-        const Traffic sum = total(trace, space, kind);
-        if (sum.transactions <= slack * sum.ideal) continue;
-        fail(mistake, "The result is right, but a warp's %s takes %.1f %s, where %.1f would do. %s",
-             kind == &Counts::loads ? "load" : "store", sum.transactions / sum.requests, unit,
-             sum.ideal / sum.requests, advice);
-    }
+// A kind of memory, and what to say when requests to it take too long.
+struct Space {
+    Counts Step::* counts;
+    const char *mistake, *unit, *advice;
+};
+constexpr Space global{&Step::global, "scattered", "sectors of global memory",
+                       "Let neighbouring threads touch neighbouring elements."};
+constexpr Space shared{&Step::shared, "bank-conflicts", "turns in shared memory",
+                       "Its lanes meet in the same banks: `./course profile` shows at which line."};
+
+void expect_near_ideal(const Trace& trace, const Space& space, Traffic Counts::* kind,
+                       double slack) {
+    const Traffic sum = total(trace, space.counts, kind);
+    if (sum.transactions <= slack * sum.ideal) return;
+    fail(space.mistake,
+         "The result is right, but a warp's %s takes %.1f %s, where %.1f would do. %s",
+         kind == &Counts::loads ? "load" : "store", sum.transactions / sum.requests, space.unit,
+         sum.ideal / sum.requests, space.advice);
 }
 
 // Gaps that the task itself asks for are no waste: then each sector is still fetched only once.
@@ -45,20 +54,24 @@ bool keeps_growing(size_t now, size_t& last, int& times) {
 
 }  // namespace
 
-void expect_coalesced(const Trace& trace, double slack) {
+void expect_coalesced_loads(const Trace& trace, double slack) {
     if (const Traffic loads = total(trace, &Step::global, &Counts::loads);
         loads.requests >= 64 && loads.lanes < 2 * loads.requests) {
         fail("too-few-threads",
              "The result is right, but a warp's threads load one at a time, so nothing can be "
              "coalesced. Let neighbouring threads load neighbouring elements together.");
     }
-    expect_near_ideal(trace, &Step::global, slack, "scattered", "sectors of global memory",
-                      "Let neighbouring threads touch neighbouring elements.");
+    expect_near_ideal(trace, global, &Counts::loads, slack);
+}
+
+void expect_coalesced(const Trace& trace, double slack) {
+    expect_coalesced_loads(trace, slack);
+    expect_near_ideal(trace, global, &Counts::stores, slack);
 }
 
 void expect_no_conflicts(const Trace& trace, double slack) {
-    expect_near_ideal(trace, &Step::shared, slack, "bank-conflicts", "turns in shared memory",
-                      "Its lanes meet in the same banks: `./course profile` shows at which line.");
+    expect_near_ideal(trace, shared, &Counts::loads, slack);
+    expect_near_ideal(trace, shared, &Counts::stores, slack);
 }
 
 void expect_readers(const Trace& trace, size_t threads) {

@@ -18,11 +18,7 @@ static void run(size_t rows) {
     if (rows < 64) return;
     expect_no_conflicts(trace);
     expect_few_loads(trace, 128 * rows, false, "Load each element once.");
-    for (const Step& step : trace.steps) {
-        const Traffic loads = step.global.loads;
-        if (loads.transactions > 1.5 * loads.ideal || loads.lanes < 2 * loads.requests)
-            expect_coalesced(trace);
-    }
+    expect_coalesced_loads(trace);
 }
 
 CHECK("is right and free of conflicts for whole blocks", 64, 640) { run(n); }

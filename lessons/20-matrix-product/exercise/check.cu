@@ -25,7 +25,5 @@ CHECK("is right for short rows", 1, 2, 9, 37) { run(9 * n, n); }
 TRACE_CHECK("reads the matrix coalesced", 128) {
     const Trace trace = run(n, 512);
     expect_readers(trace, 256);
-    for (const Step& step : trace.steps) {
-        if (step.global.loads.transactions > 1.5 * step.global.loads.ideal) expect_coalesced(trace);
-    }
+    expect_coalesced_loads(trace);
 }
