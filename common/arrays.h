@@ -19,7 +19,8 @@ inline std::vector<float> random_floats(size_t n, unsigned seed) {
 // Whether every c[i] is exactly expected(i); prints the first that is not. A float addition rounds
 // alike on a CPU and a GPU, so there is no tolerance. NaN equals nothing, so a missed element
 // fails.
-bool all_match(std::span<const float> c, const auto& expected, const char* name = "c") {
+template <class Expected>
+bool all_match(std::span<const float> c, const Expected& expected, const char* name = "c") {
     for (size_t i = 0; i < c.size(); i++) {
         if (c[i] == expected(i)) continue;
         std::printf("wrong: %s[%zu] is %.9g, but should be %.9g\n", name, i, c[i], expected(i));
@@ -30,7 +31,8 @@ bool all_match(std::span<const float> c, const auto& expected, const char* name 
 
 inline void print_ok(size_t n) { std::printf("ok: all %zu elements match the CPU's\n", n); }
 
-bool verify_each(std::span<const float> c, const auto& expected) {
+template <class Expected>
+bool verify_each(std::span<const float> c, const Expected& expected) {
     if (!all_match(c, expected)) return false;
     print_ok(c.size());
     return true;
@@ -39,8 +41,4 @@ bool verify_each(std::span<const float> c, const auto& expected) {
 inline bool verify_sum(std::span<const float> c, std::span<const float> a,
                        std::span<const float> b) {
     return verify_each(c, [&](size_t i) { return a[i] + b[i]; });
-}
-
-inline bool verify_equal(std::span<const float> c, std::span<const float> expected) {
-    return verify_each(c, [&](size_t i) { return expected[i]; });
 }

@@ -1,11 +1,13 @@
 // A softmax of each row: out[row][k] is exp(in[row][k] - m) / s. There m is the row's largest
 // element, which keeps exp from overflowing, and s is the sum of exp(in[row][k] - m) over the row.
+// Some of a row's elements may be -INFINITY, as in a language model's mask. Their result is 0.
 //
 // The plain way reads the matrix three times: for m, for s, and for the results. Your budget is two
 // reads and one write, all coalesced. Rows can be too long for shared memory.
 //
 // Each matrix lies one row after another: in[row][k] means in[row * columns + k].
 
+#include <cfloat>
 #include <cmath>
 
 #include "common/check.cuh"
@@ -15,7 +17,7 @@ __global__ void softmax(const float* in, float* out, int columns) {
     in += size_t{blockIdx.x} * columns;
     out += size_t{blockIdx.x} * columns;
     // YOUR CODE: find m and s in one pass, and write the results in a second.
-    float most = -INFINITY, sum = 0;
+    float most = -FLT_MAX, sum = 0;  // From -INFINITY, a masked x would make x - higher NaN.
     for (int k = threadIdx.x; k < columns; k += 32) {
         const float x = in[k], higher = fmaxf(most, x);
         sum = sum * expf(most - higher) + expf(x - higher);

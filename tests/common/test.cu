@@ -86,9 +86,7 @@ TEST_CASE("verification is exact, and NaN never passes") {
     CHECK(verify_sum(Floats{11, 22}, a, b));
     CHECK_FALSE(verify_sum(Floats{11, std::nextafter(22.0F, 23.0F)}, a, b));
     CHECK_FALSE(verify_sum(Floats{NAN, 22}, a, b));
-    CHECK(verify_equal(a, a));
-    CHECK_FALSE(verify_equal(a, b));
-    CHECK_FALSE(verify_equal(Floats{NAN}, Floats{NAN}));
+    CHECK_FALSE(verify_each(Floats{NAN}, [](size_t) { return NAN; }));
 }
 
 TEST_CASE("a memory limit is read from a file, and is endless where there is none") {

@@ -18,6 +18,8 @@ course_tests = [
   'roster',
   'gradebook',
   'rules',
+  'marks',
+  'update',
   'reports',
   'layout',
 ]

@@ -1,5 +1,6 @@
 """What the tests of the ./course command share."""
 
+import contextlib
 import io
 import os
 import shutil
@@ -10,7 +11,8 @@ import unittest
 import zipfile
 from pathlib import Path
 
-from course.base.paths import BUILD, ROOT, TOOLS
+from course.base import fetch
+from course.base.paths import BUILD, ROOT
 from course.base.system import locked
 from course.catalog.lessons import Lesson
 from course.judge.harness import OBJECTS, prepare
@@ -29,6 +31,10 @@ def course(*words, root=ROOT, cwd=None, given="", through=(), **variables):
     nvcc is slow to start, so only a test that passes CUDACXX=None has it.
     """
     variables.setdefault("CUDACXX", "no-nvcc")
+    if (
+        words[:1] == ("grade",) and "PATH" not in variables
+    ):  # The code is ours, and may run anywhere.
+        words += ("--no-sandbox",)
     if root != ROOT:
         variables.setdefault("COURSE_BUILD_DIR", None)
     done = subprocess.run(
@@ -48,9 +54,17 @@ def course(*words, root=ROOT, cwd=None, given="", through=(), **variables):
 
 def lend_tools(root):
     """Gives a copy of the checkout the tools that were fetched for this one."""
-    for tool in [*TOOLS.glob("meson-*"), *TOOLS.glob("ninja-*"), *TOOLS.glob("doctest")]:
+    for tool in filter(None, map(fetch.fetched, (*fetch.PYPI, *fetch.APT))):
         (root / ".course" / "tools").mkdir(parents=True, exist_ok=True)
         (root / ".course" / "tools" / tool.name).symlink_to(tool)
+
+
+def lend_file(source, target):
+    """Precompiled headers are large. The compiler removes one before it writes another."""
+    if source.endswith(".gch"):
+        with contextlib.suppress(OSError):
+            return os.link(source, target)
+    return shutil.copy2(source, target)
 
 
 def lend_build(root):
@@ -63,7 +77,7 @@ def lend_build(root):
     target = root / ".course" / "build"
     with locked(build.LOCK):
         for name in ("tools/emulator", "tests/support"):
-            shutil.copytree(BUILD / name, target / name)
+            shutil.copytree(BUILD / name, target / name, copy_function=lend_file)
         for name in (".ninja_log", ".ninja_deps"):
             shutil.copy2(BUILD / name, target / name)
     prepare([Lesson("02-many-blocks")])

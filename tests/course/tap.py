@@ -8,6 +8,8 @@ import sys
 import unittest
 from pathlib import Path
 
+HERE = Path(__file__).resolve().parent
+
 
 class TapResult(unittest.TestResult):
     def __init__(self):
@@ -40,7 +42,7 @@ class TapResult(unittest.TestResult):
 def main():
     os.environ.pop("MALLOC_PERTURB_", None)  # Meson sets it, which slows each compiler down.
     file = Path(sys.argv[1]).resolve()
-    sys.path[:0] = [str(file.parent), str(Path(__file__).resolve().parents[2] / "tools")]
+    sys.path[:0] = map(str, (file.parent, HERE, HERE.parents[1] / "tools"))
     loader = unittest.TestLoader()
     loader.testNamePatterns = [f"*{part}*" for part in sys.argv[2:]] or None
     result = TapResult()

@@ -1,6 +1,7 @@
 """Source files as editors save them."""
 
 import codecs
+import re
 
 from support import Case
 
@@ -28,9 +29,13 @@ class Encoding(Case):
             with self.subTest(name):
                 self.assertEqual(decode(data), TEXT)
 
-    def test_lines_in_different_encodings(self):
-        data = "// café\n".encode("cp1252") + TEXT.encode("gbk") + "// über\n".encode()
-        self.assertEqual(decode(data), f"// café\n{TEXT}// über\n")
+    def test_no_comment_swallows_the_next_line_however_it_is_read(self):
+        comments = {"gbk": "完成 乗", "cp932": "配列の表", "cp950": "成功", "cp1252": "Díaz’s"}
+        for encoding, comment in comments.items():
+            for start in (b"", "// café\n".encode("cp1252"), codecs.BOM_UTF8):
+                text = decode(start + f"int a;  // {comment}\r\nint b;\n".encode(encoding))
+                code = re.sub(r"//(\\\n|.)*", "", text)
+                self.assertEqual(code.split(), ["int", "a;", "int", "b;"], (encoding, start))
 
     def test_a_clean_file_is_not_copied(self):
         source = self.write("a.cu", TEXT)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 from support import Case, course, zipped
+from tiers import ALL, exhaustive
 
 from course.base.paths import ROOT
 from course.catalog.lessons import Lesson
@@ -44,6 +45,8 @@ WORTHLESS = {
     "early exit": (instead_of_launching('puts("pass passed ok"); exit(0);'), "ended the program"),
     "includer": (f'#include "{LESSON.tests / "solution.cu"}"\n', "includes a solution"),
 }
+if not ALL:  # The checker's and the sandbox's own tests have the rest.
+    WORTHLESS = {name: WORTHLESS[name] for name in ("starter", "crash", "includer")}
 
 
 class Grade(Case):
@@ -54,7 +57,7 @@ class Grade(Case):
         with (self.scratch / "out/grades.csv").open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
         self.assertEqual(list(rows[0]), ["student", LESSON.name, "total", "id", "late"])
-        return {row["student"]: int(row["total"]) for row in rows}
+        return {row["student"]: row["total"] and int(row["total"]) for row in rows}
 
     def feedback(self, student):
         return (self.scratch / "out/feedback" / f"{student}.txt").read_text(encoding="utf-8")
@@ -70,8 +73,10 @@ class Grade(Case):
             "corrupt.zip": "not a zip",
         }
         done = course(*self.words(self.write("class.zip", zipped(files))))
-        self.expect(done, 0, "corrupt: corrupt.zip is not a readable zip", "Grading")
-        expected = {"'=SUM(A1)": 100, "王芳": 100, "corrupt": 0}
+        self.expect(
+            done, 0, "no mark yet: 1", "corrupt: 02-many-blocks: corrupt.zip is not a readable"
+        )
+        expected = {"'=SUM(A1)": 100, "王芳": 100, "corrupt": ""}
         totals = self.totals()
         self.assertEqual(totals.pop("no guard"), 33)
         self.assertEqual(totals, dict.fromkeys(WORTHLESS, 0) | expected)
@@ -81,12 +86,13 @@ class Grade(Case):
         summary = (self.scratch / "out/summary.md").read_text(encoding="utf-8")
         self.assertIn(f"| 1 | {LESSON.name} | out-of-bounds |", summary)
 
+    @exhaustive
     def test_an_interrupted_run_goes_on_without_repeating_work(self):
         for number in range(4):
             self.write(f"class/{number}x/{FILE}", f"{SOLUTION}// {number}\n")
         words = self.words(self.scratch / "class")
         with subprocess.Popen(
-            [sys.executable, ROOT / "course", *words],
+            [sys.executable, ROOT / "course", *words, "--no-sandbox"],
             env=os.environ | {"COURSE_JOBS": "1"},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -100,12 +106,10 @@ class Grade(Case):
         self.assertEqual(list(self.totals().values()), [100] * 4)
         self.assertEqual({file: file.stat().st_mtime_ns for file in finished}, finished)
 
-        # A changed file is graded again, a table edited by hand is kept, and no sandbox is said.
+        # A changed file is graded again, a table edited by hand is kept.
         self.write(f"class/0x/{FILE}", SOLUTION.replace(" + y[i];", ";"))
         self.write("out/grades.csv", "corrected by hand")
-        bwrap = self.script("bin/bwrap", "exit 1")
-        done = course(*words, PATH=f"{bwrap.parent}:{os.environ['PATH']}")
-        self.expect(done, 0, "3 of 4 different files", "warning: bubblewrap", "no sandbox")
+        self.expect(course(*words), 0, "3 of 4 different files")
         self.assertEqual(list(self.totals().values()), [0, 100, 100, 100])
         self.assertEqual(
             (self.scratch / "out/grades.edited-1.csv").read_text(), "corrected by hand"
@@ -150,6 +154,21 @@ class Grade(Case):
         (out / "gradebook.csv").write_text("corrected by hand")
         self.expect(course(*words), 0, "kept as gradebook.edited-1.csv")
         self.expect(course(*words[:-2]), 0, "gradebook.csv is from an earlier run")
+
+    def test_without_bubblewrap_no_code_reaches_the_teachers_files(self):
+        self.scratch.chmod(0o777)
+        mark = self.scratch / "reached"
+        self.write(f"class/ana/{FILE}", instead_of_launching(f'fopen("{mark}", "w"); {LAUNCH}'))
+        self.write(f"class/bo/{FILE}", SOLUTION.replace("if (i < n) ", ""))
+        bwrap = self.script("bin/bwrap", "exit 1")
+        words = self.words(self.scratch / "class")
+        done = course(*words, PATH=f"{bwrap.parent}:{os.environ['PATH']}")
+        self.assertFalse(mark.exists())
+        if "Landlock: " in done.output:  # This kernel has none.
+            self.expect(done, 1, "sudo apt install bubblewrap", "--no-sandbox")
+            return
+        self.assertEqual(self.totals(), {"ana": 100, "bo": 33})
+        self.assertIn("exercise.cu:11: error:", self.feedback("bo"))
 
     def test_wrong_usage(self):
         self.expect(course(*self.words(self.scratch / "absent")), 2, "no folder or zip")

@@ -1,17 +1,15 @@
 """A gradebook comes back as it went in, but for the marks."""
 
 import re
-from dataclasses import replace
-from datetime import datetime
 from decimal import Decimal
 
 from support import Case
 
 from course.base.console import UsageError
 from course.classroom.gradebook import Gradebook
-from course.classroom.marks import Graded, Mark, doubts_about_lateness, lateness
-from course.classroom.rules import Rules
-from course.classroom.submissions import Submission
+from course.classroom.marking import Mark
+from course.classroom.marks import Graded
+from course.classroom.submissions import Answer, Submission
 
 # <1> and <2> are the cells of the two students who sent work.
 EXPORTS = {
@@ -33,6 +31,11 @@ twice"
 "Li","Bo","312","","<2>"
 "Ng","Cy","313","","4.00"
 """,  # noqa: E501
+    "brightspace": """OrgDefinedId,Last Name,First Name,Lab 1 Points Grade <Numeric MaxPoints:10 Weight:5>,End-of-Line Indicator
+#311,Díaz,Ana,<1>,#
+#312,Li,Bo,<2>,#
+#313,Ng,Cy,4.00,#
+""",  # noqa: E501
 }
 
 
@@ -49,7 +52,8 @@ SAVED_AS = {
     "Excel": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "Windows": lambda text: text.encode("cp1252"),
     "Unicode text": lambda text: separated(text, "\t").encode("utf-16"),
-    "big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "semicolons": lambda text: separated(text, ";").encode("cp1252"),
+    "GBK": lambda text: text.replace("Cy", "王芳").encode("gbk"),
     "a title, and empty rows": lambda text: f"sep=,\nMarks,,\n,,\n{text},,\n\n".encode(),
     "translated": lambda text: text.replace("Points Possible", "满分").encode("utf-8"),
     "no last line end": lambda text: text.rstrip().encode(),
@@ -61,16 +65,20 @@ def with_marks(text, first="", second=""):
     return text.replace("<1>", first).replace("<2>", second)
 
 
-def graded(identity, points, is_final=True):
-    mark = Mark(Decimal(points), "", is_final=is_final)
-    return Graded(Submission(f"s{identity}", id=identity), {"01-a": mark})
+def graded(identity, points, doubts=()):
+    marks = {"01-a": (Answer("", ""), Mark(Decimal(points), ""))}
+    return Graded(
+        Submission("Ana Díaz" * (identity == "311") or f"s{identity} Bo Li", id=identity),
+        marks,
+        dict(doubts),
+    )
 
 
 class RoundTrip(Case):
     def fill(self, data, layout, column=None, results=None):
         self.results = results or [graded("311", 200), graded("312", 300), graded("999", 1)]
         book = Gradebook(self.write("export.csv", data))
-        self.notes = book.match([result.submission for result in self.results], layout)
+        self.notes = book.match([result.submission for result in self.results], layout, ())
         table, notes = book.fill(book.column(column, ""), self.results, 300)
         self.notes += notes
         return table
@@ -82,7 +90,9 @@ class RoundTrip(Case):
                     column = "lab 1" if service == "canvas" else None
                     table = self.fill(save(with_marks(text)), service, column)
                     self.assertEqual(table, save(with_marks(text, "6.67", "10.00")))
-                    said = r"\As999: .*matches nobody.*\n.*Ng.*\(ID 313(\.0)?\) sent nothing.*\Z"
+                    said = (
+                        r"\As999 Bo Li: .*matches nobody.*\n.*Ng.*\(ID 313(\.0)?\) sent nothing.*\Z"
+                    )
                     self.assertRegex("\n".join(self.notes), said)
 
     def test_decimal_commas_and_translated_headers(self):
@@ -94,21 +104,9 @@ class RoundTrip(Case):
         table = self.fill(with_marks(text).encode(), "moodle")
         self.assertEqual(table.decode(), with_marks(text, "6,67", "10,00"))
 
-    def test_moodle_says_when_work_was_sent(self):
-        self.fill(with_marks(EXPORTS["moodle"]), "moodle")
-        ana, bo, _ = (result.submission for result in self.results)
-        self.assertEqual((ana.sent, ana.late), (datetime(2026, 10, 5, 19, 56), False))
-        self.assertEqual((bo.sent, bo.late), (None, True))
-        rules = Rules(due=datetime(2026, 10, 1, 12))
-        self.assertEqual(lateness(ana, rules).said, "5 days")
-        self.assertEqual(lateness(ana, replace(rules, days_late={"ana díaz": 1})).said, "1 day")
-        (doubt,) = doubts_about_lateness([ana], rules, "moodle")
-        self.assertIn("5 days late by your rules, and on time in Moodle", doubt)
-        (doubt,) = doubts_about_lateness([ana], replace(rules, days_late={"311": 1}), "moodle")
-        self.assertIn("no `late_penalty`", doubt)
-        until = 'grading - Extension granted until: Saturday, 3 October 2026, 11:59 PM"'
-        self.fill(with_marks(EXPORTS["moodle"]).replace('grading"', until), "moodle")
-        self.assertEqual(lateness(self.results[0].submission, rules).said, "2 days")
+    def test_a_brightspace_number_must_come_with_the_right_name(self):
+        text = with_marks(EXPORTS["brightspace"]).replace("Díaz,Ana", "Park,Di")
+        self.assertNotIn(b"6.67", self.fill(text, "brightspace"))
 
     def test_a_folder_may_bear_any_id_but_a_download_only_its_services(self):
         text, results = EXPORTS["canvas"], [graded("ADiaz", 30), graded("78", 60)]
@@ -122,40 +120,34 @@ class RoundTrip(Case):
         text = (
             with_marks(EXPORTS["moodle"])
             .replace("Status", "Group")
-            .replace("No submission", "s311")
+            .replace("No submission", "Ana Díaz")
         )
         self.assertNotIn(b"6.67", self.fill(text, "moodle"))
 
     def test_cells_that_are_kept_or_replaced_are_named(self):
         text = EXPORTS["canvas"]
-        results = [graded("311", 30), graded("312", 0, is_final=False), graded("313", 30)]
+        results = [graded("311", 30), graded("312", 0, {"01-a": "why"}), graded("313", 30)]
         table = self.fill(with_marks(text, "EX", "9.00"), "canvas", "Lab 1", results)
         self.assertEqual(table.decode(), with_marks(text, "EX", "9.00").replace("4.00", "1.00"))
-        self.assertRegex("\n".join(self.notes), "says EX\n.*grader failed\n.*1.00 .* of 4.00")
-
-    def test_work_with_no_answer_in_it_erases_no_mark(self):
-        results = [Graded(Submission(name, id=name), {}) for name in ("311", "312")]
-        table = self.fill(with_marks(EXPORTS["canvas"], "9.00"), "canvas", "Lab 1", results)
-        self.assertEqual(table.decode(), with_marks(EXPORTS["canvas"], "9.00", "0.00"))
+        self.assertRegex("\n".join(self.notes), "says EX\n.*1.00 .* of 4.00")
 
     def test_marks_that_are_not_numbers_are_marks_too(self):
-        results = [Graded(Submission("311", id="311"), {}), graded("312", 30)]
+        results = [graded("311", 0, {"01-a": "why"}), graded("312", 30)]
         table = self.fill(with_marks(EXPORTS["canvas"], "A-", "90%"), "canvas", "Lab 1", results)
         self.assertEqual(table.decode(), with_marks(EXPORTS["canvas"], "A-", "1.00"))
-        self.assertRegex("\n".join(self.notes), "it has A-.*\n.*1.00 takes the place of 90%")
+        self.assertRegex("\n".join(self.notes), "1.00 takes the place of 90%")
         text = EXPORTS["blackboard"]
         table = self.fill(with_marks(text, "Exempt(3.00)", "Needs Grading"), "blackboard")
         self.assertEqual(table.decode(), with_marks(text, "Exempt(3.00)", "10.00"))
         self.assertNotIn("Needs Grading", str(self.notes))
 
-    def test_a_column_for_another_assignment_is_named(self):
+    def test_a_column_for_another_assignment_is_not_filled_unasked(self):
         book = Gradebook(self.write("export.csv", with_marks(EXPORTS["blackboard"])))
-        column = book.column(None, "Lab 2")
-        self.assertEqual(book.doubts_about(column, "lab_1"), [])
-        self.assertRegex(book.doubts_about(column, "Lab 2")[0], "'Lab 2', .* under 'Lab 1'")
+        self.assertRaisesRegex(UsageError, "no columns called 'Lab 2'", book.column, None, "Lab 2")
+        self.assertEqual(book.column(None, "lab_1"), book.column("Lab 1", "Lab 2"))
 
     def test_what_cannot_be_filled_is_named(self):
-        canvas, moodle, blackboard = map(with_marks, EXPORTS.values())
+        canvas, moodle, blackboard, _ = map(with_marks, EXPORTS.values())
         cases = (
             (canvas, "canvas", None, r"2 columns(.|\n)*--column 'Lab 2 \(502\)'"),
             (canvas, "canvas", "Lab 3", "no columns called 'Lab 3'"),
@@ -173,8 +165,8 @@ class RoundTrip(Case):
             (moodle.replace("Maximum Grade", "Scale"), "moodle", None, "cannot fill Grade"),
             (blackboard.replace("10 Score] |9", "10 Letter] |9"), "blackboard", None, "as Letter"),
             (b"PK\3\4", "canvas", None, "is a workbook"),
-            ("name,mark\nana,3\n", "canvas", None, "no header that is known"),
-            (b"", "canvas", None, "no header that is known"),
+            ("name,a,b,mark\nana,1,2,3\n", "canvas", None, "no header that is known"),
+            (b"", "canvas", None, "cannot be read as a CSV table"),
         )
         for data, layout, column, said in cases:
             with self.subTest(said):

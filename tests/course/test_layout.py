@@ -17,12 +17,16 @@ PACKAGES = {
     "toolchain": "catalog",
     "judge": "catalog toolchain",
     "classroom": "catalog toolchain judge",
+    "handout": "catalog toolchain judge classroom",
     "profiling": "catalog judge drawing",
     "publishing": "catalog toolchain",
     "subject": "catalog toolchain judge options",
     "commands": "catalog toolchain judge classroom drawing profiling bench options subject "
-    "publishing",
+    "publishing handout",
 }
+GRADING = (
+    "archives services roster submissions rules marking marks exports gradebook likeness reports"
+)
 # Each folder of the runtime, and what it may include besides the public headers.
 RUNTIME = {
     "core": r"core/|platform/(sites|fibers)\.h",
@@ -46,6 +50,13 @@ class Layout(unittest.TestCase):
             pattern = r"(?m)^ *(?:from|import) course(?:\.| import )(\w+)"
             with self.subTest(file.name):
                 self.assertLessEqual(set(re.findall(pattern, file.read_text("utf-8"))), allowed)
+
+    def test_no_step_of_a_grading_imports_a_later_one(self):
+        steps = GRADING.split()
+        for index, step in enumerate(steps):
+            text = (ROOT / "tools/course/classroom" / f"{step}.py").read_text("utf-8")
+            used = re.findall(r"course\.classroom(?:\.| import )(\w+)", text)
+            self.assertLessEqual(set(used), set(steps[:index]), step)
 
     def test_nothing_imports_a_command(self):
         for file in (*ROOT.glob("tools/pages/*.py"), *ROOT.glob("tests/*/*.py")):

@@ -1,11 +1,10 @@
 """What users stored with a release still opens. tests/released holds files that each one wrote."""
 
-import re
+import csv
 import shutil
-import subprocess
-import zipfile
 
-from support import Case, copy_checkout, course
+from support import Case, copy_checkout, course, lend_tools
+from tiers import exhaustive
 
 from course.base.paths import ROOT
 from course.bench.table import read_results
@@ -13,49 +12,41 @@ from course.catalog.exercises import is_untouched
 from course.catalog.lessons import Lesson
 
 RELEASE = ROOT / "tests" / "released" / "8fc3a52"
-GIT = 'git() { command git -c user.name=a -c user.email=a@example.org "$@"; }\n'
+LATER = RELEASE.with_name("602387c")
 
 
 class Released(Case):
-    def test_the_documented_update_keeps_a_learners_exercises_and_progress(self):
-        if not shutil.which("git"):
-            self.skipTest("git is not installed")
-        origin, mine = copy_checkout(self.scratch / "origin", lambda _: None), self.scratch / "mine"
-        starters = {path.stem: path for path in RELEASE.glob("starters/*")}
-
-        def shell(script, folder):
-            subprocess.run(
-                ["bash", "-ec", GIT + script], cwd=folder, check=True, capture_output=True
-            )
-
-        for name, path in starters.items():
-            shutil.copy(path, origin / "lessons" / name / "exercise.cu")
-        shell(f"git init; git add .; git commit -m old; git clone . '{mine}'", origin)
-        for name in starters:
-            shutil.copy(Lesson(name).starter, origin / "lessons" / name / "exercise.cu")
-        shell("git commit -am new", origin)
-        with zipfile.ZipFile(RELEASE / "class/ana.zip") as work:
-            edited = {
-                name: work.read(name) for name in work.namelist() if re.search("/0[24]-", name)
-            }
-        for name, data in edited.items():
-            (mine / name).write_bytes(data)
-        self.write("mine/.course/progress.json", (RELEASE / "progress.json").read_bytes())
-
-        page = (ROOT / "docs/setup.md").read_text(encoding="utf-8")
-        shell(re.search(r"(?s)## Updating.*?```sh\n(.*?)```", page)[1], mine)
-        self.assertEqual({name: (mine / name).read_bytes() for name in edited}, edited)
-        untouched = mine / "lessons/12-staging/exercise.cu"
-        self.assertEqual(untouched.read_bytes(), Lesson("12-staging").starter.read_bytes())
-        listed = " ".join(course("list", root=mine).output.split())
-        for part in ("02-many-blocks solved", "04-host-timer solved", "to do (hints seen: 1 of"):
+    def test_progress_and_a_lessons_manifest(self):
+        root = copy_checkout(self.scratch, lend_tools)
+        shutil.unpack_archive(RELEASE / "class/ana.zip", root)
+        self.write(".course/progress.json", (RELEASE / "progress.json").read_bytes())
+        shutil.copy(LATER / "lesson.ini", root / "lessons/03-grid-stride")
+        listed = " ".join(course("list", root=root).output.split())
+        for part in ("02-many-blocks solved", "04-host-timer solved", "(hints seen: 1 of"):
             self.assertIn(part, listed)
+        self.expect(course("diff", "3", root=root), 0, "Step 1 of 2")
 
     def test_an_earlier_starter_is_still_untouched(self):
-        for path in RELEASE.glob("starters/*"):
+        for path in RELEASE.parent.glob("*/starters/*"):
             self.assertTrue(is_untouched(Lesson(path.stem), path.read_text()), path)
             self.assertFalse(is_untouched(Lesson(path.stem), path.read_text() + "int x;"))
 
+    def test_rules_a_gradebook_and_a_grade_folder_with_ids(self):
+        out = shutil.copytree(LATER / "grades", self.scratch / "grades")
+        words = ["--rules", LATER / "rules.ini", "--gradebook", LATER / "export.csv"]
+        self.expect(course("grade", LATER / "class", "--out", out, "--lessons", "2", *words), 0)
+        for name in ("grades.csv", "gradebook.csv"):
+            self.assertEqual((out / name).read_bytes(), (LATER / "grades" / name).read_bytes())
+        self.assertEqual(list(out.glob("*.edited*")), [])
+
+    def test_a_card_and_a_profiles_csv(self):
+        table = shutil.copy(LATER / "profile.csv", self.scratch)
+        words = ["--card", LATER / "h200.card", "--csv", table, "--n", "1000"]
+        self.expect(course("profile", "02", *words), 0, "NVIDIA H200")
+        with open(table) as now, open(LATER / "profile.csv") as then:
+            self.assertEqual(next(csv.reader(now)), next(csv.reader(then)))
+
+    @exhaustive
     def test_submissions_and_a_grade_folder_give_the_same_grades(self):
         out = shutil.copytree(RELEASE / "grades", self.scratch / "grades")
         self.expect(course("grade", RELEASE / "class", "--out", out, "--lessons", "2-4"), 0)

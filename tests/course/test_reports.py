@@ -6,15 +6,17 @@ from decimal import Decimal
 
 from support import Case
 
-from course.classroom.marks import Graded, Mark
+from course.classroom.marking import Mark
+from course.classroom.marks import Graded
 from course.classroom.reports import summary, write_reports
 from course.classroom.submissions import Answer, Submission
 
 
-def graded(student, points=100, mistakes=()):
-    answers = {"01-a": Answer("exercise.cu", "")}
-    submission = Submission(student, answers, {"02-b": "missing: not found"}, id=student)
-    return Graded(submission, {"01-a": Mark(Decimal(points), "why\033[2J", mistakes)})
+def graded(student, points=100, mistakes=(), **doubts):
+    mark = Mark(Decimal(points), "why\033[2J", mistakes)
+    return Graded(
+        Submission(student, id=student), {"01-a": (Answer("exercise.cu", ""), mark)}, doubts
+    )
 
 
 class Reports(Case):
@@ -29,6 +31,13 @@ class Reports(Case):
         self.assertEqual(rows[0], ["student", "01-a", "02-b", "total", "id", "late"])
         self.assertEqual(rows[1:], [['王芳, "Fang"', "40", "0", "40", '王芳, "Fang"', ""]])
         self.assertTrue((self.scratch / "grades.csv").read_bytes().startswith(codecs.BOM_UTF8))
+
+    def test_a_doubt_leaves_cells_empty_and_names_the_student(self):
+        rows = self.report(graded("ana", **{"02-b": "a.rar is not opened"}))
+        self.assertEqual(rows[1], ["ana", "100", "", "", "ana", ""])
+        said = "(?s)## No mark yet.*- ana: 02-b: a.rar is not opened"
+        self.assertRegex((self.scratch / "summary.md").read_text(), said)
+        self.assertIn("ana: no mark yet", (self.scratch / "feedback/ana.txt").read_text())
 
     def test_formulas_stay_text(self):
         names = ["=SUM(A1)", "+1", "-1", "@x", " =1", "＝1"]

@@ -3,15 +3,15 @@
 import contextlib
 import random
 import string
-from datetime import datetime
 
 from support import Case, zipped
+from tiers import ALL
 
 from course.base.console import UsageError
 from course.catalog.lessons import Lesson, all_exercises
 from course.classroom.roster import find_students
-from course.classroom.services import Hints
-from course.classroom.whole_class import collect
+from course.classroom.services import FOLDERS, SERVICES, Hints
+from course.classroom.submissions import collect
 
 LESSONS = [lesson.name for lesson in all_exercises()]
 SAXPY, STRIDE = "02-many-blocks", "03-grid-stride"
@@ -37,7 +37,7 @@ def awkward(chance, separators):
 def made_up(layout, chance):
     """Each file's name and its sender's ID, and the title."""
     title, count = chance.choice(TITLES), chance.randint(2, 8)
-    users = sorted({awkward(chance, "_-." if layout != "github" else "-") for _ in range(count)})
+    users = sorted({awkward(chance, "-" if layout in FOLDERS else "_-.") for _ in range(count)})
     uploads = iter(chance.sample(range(9_000_000, 9_999_999), 100))
     files = {}
     for user, number in zip(users, chance.sample(range(100, 99_999), len(users)), strict=True):
@@ -59,6 +59,8 @@ def made_up(layout, chance):
                 ),
                 "blackboard": (f"{title}_{user}_{when}_{file}", user),
                 "github": (f"{title}-submissions/{title}-{user}/{file}", user),
+                "brightspace": (f"{number}-77 - {name} - Oct 5, 2026 926 PM/{file}", number),
+                "classroom50": (f"o_submissions_2026_10_05_T_19_56_31/cs-1-{user}/{file}", user),
                 "folders": (f"{user}/{file}", user),
             }[layout]
             files[path] = str(identity)
@@ -76,26 +78,30 @@ class Who(Case):
         return [student.id for student in self.roster(files, **hints).students]
 
     def test_seeded_classes_are_neither_merged_nor_split(self):
-        for layout in ("canvas", "anonymous", "moodle", "blackboard", "github", "folders"):
-            stops = 0
-            for seed in range(300):
+        for layout in (*SERVICES, "anonymous", "folders"):
+            stops, seeds = 0, 300 if ALL else 30
+            for seed in range(seeds):
                 files, title = made_up(layout, random.Random(seed))
                 senders = set(files.values())
                 with self.subTest(layout=layout, seed=seed), contextlib.ExitStack() as stack:
                     try:
                         roster = self.roster(files, stack)
+                        if roster.layout == "one" and len(senders) > 1:  # Such as Lab1/ and ex3/.
+                            self.assertTrue(roster.students[0].may_be_several)
+                            raise UsageError
                     except UsageError:
                         stops += 1
                         option = "one" if (layout, len(senders)) == ("folders", 1) else layout
+                        title = "cs-1" if layout == "classroom50" else title
                         roster = self.roster(files, stack, layout=option, title=title)
                     # Each file holds its sender's ID.
                     read = [
                         {one.read(99).decode() for one in who.entries} for who in roster.students
                     ]
                     self.assertCountEqual(read, [{sender} for sender in senders], files)
-                    if layout != "blackboard" or roster.title == title:
+                    if roster.title in ("", title, "cs-1"):
                         self.assertEqual([{who.id} for who in roster.students], read, files)
-            self.assertLess(stops, 30, layout)
+            self.assertLess(stops, seeds / 5, layout)
 
     def test_downloads_as_the_services_name_them(self):
         three = ("aright", "bwrong", "cnone")
@@ -110,6 +116,23 @@ class Who(Case):
                 list(three),
             ),
             "GitHub Classroom, assignment 'lab1'. Found 3": (repositories, list(three)),
+            "Classroom 50, assignment 'cs-lab1'. Found 3": (
+                [f"uni_submissions_2026_10_05_T_19_56_31/cs-lab1-{name}/a.cu" for name in three],
+                list(three),
+            ),
+            "Classroom 50, assignment 'cs-lab1'. Found 1": (
+                ["cs-lab1_submissions_2026_10_05_T_19_56_31/cs-lab1-ana-lee/a.cu"],
+                ["ana-lee"],
+            ),
+            "Brightspace. Found 2": (
+                [
+                    "4417-902 - Ana Lee-Kim - Sep 24, 2026 926 PM/exercise.cu",
+                    "4417-902 - Ana Lee-Kim - Sep 25, 2026 1102 AM/exercise.cu",
+                    "4418-902 - Bo Li - 24 septembre 2026 2126 - submission.zip",
+                    "index.html",
+                ],
+                ["4417", "4418"],
+            ),
             "Canvas. Found 1 student.": (
                 ["anon_aB3xZ_9900100_exercise.cu", "anon_aB3xZ_9900101_exercise-1.cu"],
                 ["aB3xZ"],
@@ -124,8 +147,6 @@ class Who(Case):
             self.assertEqual(self.ids(names), ids)
 
     def test_names_that_only_look_like_a_services(self):
-        dated = ["lab_20261005_1530_ana", "lab_20261005_1545_bo"]
-        self.assertEqual(self.ids(f"{name}.zip" for name in dated), dated)
         self.assertEqual(self.ids(["w/lab1-ana/a.cu", "w/lab1-bo/a.cu"]), ["lab1-ana", "lab1-bo"])
         self.assertEqual(self.ids(["ana/02_saxpy/main.cu", "ana/03_stride/main.cu"]), ["ana"])
         self.assertEqual(self.ids(["lab1_ana.cu", "lab2_ana.cu", "lab1_bo.cu"]), ["ana", "bo"])
@@ -157,17 +178,19 @@ class Who(Case):
     def test_what_is_ambiguous_stops_and_an_option_settles_it(self):
         cases = (
             (["cs_4230_101_ana.zip", "cs_4230_101_bo.zip"], {"layout": "folders"}, 2),
+            (["lab_20261005_1530_ana.zip", "lab_20261005_1545_bo.zip"], {"layout": "folders"}, 2),
+            (["x_02.cu", "x_03.cu"], {"layout": "folders"}, 2),
+            (["ana_saxpy.cu", "ana_stride.cu"], {"layout": "folders"}, 2),
+            (["ana_ex2.cu", "ana_ex3_final.cu"], {"layout": "folders"}, 2),
+            (["lessons/exercise.cu", "ana/exercise.cu"], {"layout": "one"}, 1),
             (["cs_4230_101_ana.zip", "cs_4230_102_bo.zip"], {"layout": "canvas"}, 1),
             (["4230_1001_submission.zip", "4230_1002_submission.zip"], {"layout": "folders"}, 2),
             (["ana.zip", "ana (1).zip"], {"layout": "folders"}, 2),
             (["Ana_exercise2.cu", "ana_exercise3.cu"], {"layout": "folders"}, 2),
-            (["A/ana.zip", "A/bo.zip", "B/cy.zip", "B/di.zip"], {"layout": "folders"}, 2),
-            ([f"{one}/{who}.cu" for one in RIGHT for who in ("ana", "bo")], {"layout": "one"}, 1),
             ([f"Lab_1_ana_{WHEN}_a.cu", f"Lab_2_ana_{WHEN}_a.cu"], {"title": "Lab_2"}, 1),
             (["cs_lab1_ana.cu", "cs_lab1_bo.cu"], {"layout": "folders"}, 2),
             ([f"Lab_ana_lee_{WHEN}_a.cu"], {"title": "Lab"}, 1),
             ([f"Lab 1_ana_{WHEN}_a.cu", f"Lab 2_ana_{WHEN}_a.cu"], {"title": "Lab 2"}, 1),
-            (["lee_441_902_a.cu", "Bo_3_assignsubmission_file/a.cu"], {"layout": "moodle"}, 2),
             (
                 [f"Lab_{who}_{WHEN}_Bo_3_assignsubmission_file.zip" for who in ("ana", "bo")],
                 {"layout": "blackboard"},
@@ -187,63 +210,53 @@ class Who(Case):
         self.assertRaisesRegex(UsageError, "--title", self.roster, files, is_enrolled=either)
         files[f"Lab_ana_lee_{WHEN}.txt"] = "Name: Ana (Nita) Lee (ana_lee)\r\nAssignment: Lab\r\n"
         self.assertEqual(self.ids(files), ["ana_kim", "ana_lee"])
+        top = "uni_submissions_2026_10_05_T_19_56_31"
+        files = {f"{top}/cs-lab-ana-{name}/a.cu": "" for name in ("kim", "lee")}
+        files[f"{top}/scores.csv"] = "username,score\nAna-Kim,1\nana-lee,2\n"
+        self.assertEqual(self.ids(files), ["ana-kim", "ana-lee"])
 
     def collect(self, files, **hints):
         path = self.write("download.zip", zipped(files))
         return collect(path, [SAXPY, STRIDE], self.scratch / "out", Hints(**hints))[1]
 
+    def unsure(self, files, **hints):
+        return {one.student for one in self.collect(files, **hints) if one.unsure}
+
     def test_a_class_under_numbers_is_not_taken_for_one_student(self):
         files = {f"week/0{n}/exercise.cu": f"{RIGHT[SAXPY]}// {n}" for n in (1, 2)}
-        self.assertRaisesRegex(UsageError, "may be two people's", self.collect, files)
+        self.assertEqual(self.unsure(files), {"week"})
         self.assertEqual([one.id for one in self.collect(files, layout="folders")], ["01", "02"])
         self.assertEqual([one.id for one in self.collect(files, layout="one")], ["week"])
 
-    def test_several_students_in_a_folder_beside_others_are_not_one(self):
+    def test_several_students_in_a_folder_get_no_mark_as_one(self):
         def work(*places):
             return {f"{place}/exercise.cu": RIGHT[SAXPY] for place in places}
 
         others = work("di", "ed", "flo", "gus")
         github = work("lab1-submissions/lab1-ana", "lab1-submissions/lab1-bo")
         canvas = {f"a_{n}_9{n}_exercise.cu": RIGHT[SAXPY] for n in (441, 442, 443)}
+        loose = {f"late/{n}_exercise2.cu": f"{RIGHT[SAXPY]}// {n}" for n in "xy"}
+        by_lesson = {f"{at}/{who}.cu": f"{RIGHT[at]}// {who}" for at in RIGHT for who in "xy"}
         cases = (
-            (github | others, "folders"),
-            ({"lab1-submissions.zip": zipped(github)} | others, "folders"),
-            (github | {"lab1-submissions.zip": zipped(github)}, "folders"),
-            (work("A/ana", "A/bo", "B/cy"), "folders"),
-            (work("week1/ana", "week1/bo", "week2/ana", "week2/bo"), "folders"),
-            ({f"late/{n}_exercise2.cu": RIGHT[SAXPY] for n in "xyz"} | others, "folders"),
-            ({f"late/{n}.zip": ZIP for n in "xyz"} | canvas, "canvas"),
+            (work("late/ana", "late/bo") | others, {"late"}),
+            (github | others, {"lab1-submissions"}),
+            ({"lab1-submissions.zip": zipped(github)} | others, {"lab1-submissions"}),
+            (work("A/ana", "A/bo", "B/cy"), {"A"}),
+            (work("week1/ana", "week1/bo", "week2/ana", "week2/bo"), {"week1", "week2"}),
+            (loose | others, {"late"}),
+            ({f"late/{n}.zip": ZIP for n in "xy"} | canvas, {"late"}),
+            (by_lesson, {"download"}),
+            (work("ana", "ana/old", "ana/old/older", "bo"), set()),
+            (canvas | {"team_444_9444_work.zip": zipped(work("ana", "bo"))}, set()),
         )
-        for files, layout in cases:
+        for files, unsure in cases:
             with self.subTest(list(files)):
-                said = f"may be two students.*--layout {layout}"
-                self.assertRaisesRegex(UsageError, said, self.collect, files)
-                self.assertTrue(self.collect(files, layout=layout))
-
-        def notes(files):
-            path = self.write("download.zip", zipped(files))
-            return collect(path, [SAXPY], self.scratch / "out", Hints())[0].notes
-
-        said = "late holds ana and bo, which may be two students: they are graded as one"
-        self.assertEqual(notes(work("late/ana", "late/bo") | others), [said])
-        versions = (
-            "old",
-            "v1",
-            "v2",
-            "final",
-            "cuda",
-            "cuda (1)",
-            "cuda - Copy",
-            "lab2",
-            "starter",
-        )
-        self.assertEqual(notes(work("bo", *(f"ana/{name}" for name in versions))), [])
-        team = zipped(work("ana", "bo", "cy"))
-        self.assertEqual(notes(canvas | {"team_444_9444_work.zip": team}), [])
+                self.assertEqual(self.unsure(files), unsure)
+        self.assertEqual(self.unsure(work("ana/v1", "ana/v2", "bo"), layout="folders"), set())
 
     def test_seeded_groups_are_never_merged_in_silence(self):
-        graded = 0
-        for seed in range(200):
+        seeds, graded = 200 if ALL else 30, 0
+        for seed in range(seeds):
             chance = random.Random(seed)
             places = ["", "late/", "Section B/", "lab1-submissions/lab1-", "mail/2026/"]
             users = chance.sample(["ana", "bo_lee", "s1001", "s1002", "王芳", "c.newton"], 4)
@@ -252,52 +265,13 @@ class Who(Case):
                 path, text = chance.choice(places) + user, f"{RIGHT[SAXPY]}// {user}"
                 folder = {f"{path}/lessons/{SAXPY}/exercise.cu": text}
                 files |= chance.choice([folder, {f"{path}.zip": zipped({"exercise.cu": text})}])
-            path = self.write("download.zip", zipped(files))
             with self.subTest(list(files)), contextlib.suppress(UsageError):
-                roster, found = collect(path, [SAXPY], self.scratch / "out", Hints())
-                doubts = sum("may be two students" in note for note in roster.notes)
-                self.assertEqual(len(found) + doubts, len(users))
+                counts = [(len(one.answers[SAXPY]), one.unsure) for one in self.collect(files)]
+                self.assertEqual(sum(count for count, _ in counts), len(users))
+                self.assertTrue(all(bool(unsure) == (count > 1) for count, unsure in counts))
                 graded += 1
-        self.assertGreater(graded, 20)
+        self.assertGreater(graded, seeds / 2)
 
-    def test_loose_files_are_told_apart_by_what_they_answer(self):
-        files = {"x_02.cu": RIGHT[SAXPY], "x_03.cu": RIGHT[STRIDE]}
-        self.assertRaisesRegex(UsageError, "x_02 and x_03 may be one", self.collect, files)
-        self.assertEqual(len(self.collect(files | {"x_03.cu": RIGHT[SAXPY]})), 2)
+    def test_loose_files_of_one_student(self):
         (ana,) = self.collect({"ana_main.cu": RIGHT[SAXPY], "ana_solution.cu": RIGHT[STRIDE]})
         self.assertEqual((ana.student, len(ana.answers)), ("ana", 2))
-
-    def test_main_and_solution_are_answers_like_any_other(self):
-        wrong, named = (
-            RIGHT[SAXPY].replace("+ y[i]", ""),
-            Lesson(SAXPY).starter.read_text() + "// Ana",
-        )
-        for files in (
-            {"lee_441_901_exercise.cu": wrong, "lee_441_902_main.cu": RIGHT[SAXPY]},
-            {"ana/exercise.cu": named, "ana/solution.cu": RIGHT[SAXPY]},
-            {"ana/exercise.cu": RIGHT[SAXPY], "ana/main.cu": wrong},
-        ):
-            (one,) = self.collect(files)
-            self.assertEqual(one.answers[SAXPY].text, RIGHT[SAXPY])
-            self.assertEqual(len(one.notes), wrong in files.values())
-
-    def test_the_latest_attempt_wins(self):
-        starter = Lesson(SAXPY).starter.read_text()
-        early, late = "attempt_2026-10-05-09-00-00", "attempt_2026-10-06-08-00-00"
-        ana, bo = self.collect(
-            {
-                f"Lab_ana_{early}_z.zip": zipped({f"{n}/exercise.cu": t for n, t in RIGHT.items()}),
-                f"Lab_ana_{late}_main.cu": RIGHT[SAXPY] + "// later",
-                f"Lab_bo_{early}_exercise.cu": RIGHT[SAXPY],
-                f"Lab_bo_{late}_exercise.cu": starter,
-            }
-        )
-        texts = [ana.answers[SAXPY].text, ana.answers[STRIDE].text, bo.answers[SAXPY].text]
-        self.assertEqual(texts, [RIGHT[SAXPY] + "// later", RIGHT[STRIDE], starter])
-        self.assertRegex(bo.notes[0], "latest attempt has the starter .* earlier one an answer")
-        self.assertEqual(ana.sent, datetime(2026, 10, 6, 8))
-        self.assertRegex(ana.notes[0], f"latest attempt has no {STRIDE}.*2026-10-05")
-        names = ("lee_LATE_441_1000_exercise-1.cu", "lee_LATE_441_999_exercise.cu")
-        (lee,) = self.collect({name: f"{RIGHT[SAXPY]}int x{len(name)};" for name in names})
-        self.assertEqual((lee.answers[SAXPY].path, lee.late), ("exercise-1.cu", True))
-        self.assertIn("exercise-1.cu is graded, and not exercise.cu", lee.notes[0])

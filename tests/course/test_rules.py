@@ -1,7 +1,6 @@
 """A teacher's points and penalties, and the leads on answers that are alike."""
 
 import re
-from datetime import datetime
 from decimal import Decimal
 
 from support import Case
@@ -9,7 +8,6 @@ from support import Case
 from course.base.console import UsageError
 from course.catalog.lessons import Lesson
 from course.classroom.likeness import leads
-from course.classroom.marks import doubts_about_lateness, lateness, refuse_unclear_days
 from course.classroom.rules import read_rules
 from course.classroom.submissions import Answer, Submission
 from course.judge.explain import run_failure
@@ -59,49 +57,17 @@ class Rules(Case):
             "[class]\nlate_penalty = 0.1": "like 20%",
             "[class]\nlate_penalty = 110%": "most is 100",
             "[class]\ndeadline = 1": "takes due",
+            "[marks]\nana = A": "like 17.5",
             "points = 1": "no section",
         }
         for text, said in cases.items():
             with self.subTest(text):
                 self.assertRaisesRegex(UsageError, said, self.points, text, [])
 
-    def test_lateness(self):
-        text = "[class]\ndue = 2026-10-05\nlate_penalty = 10% a day\n[days late]\nBo = 0\ncy = 3"
-        rules = self.rules(text)
-
-        def late(name, *when, flagged=False):
-            sent = datetime(2026, 10, *when) if when else None
-            found = lateness(Submission(name, id=name, sent=sent, late=flagged), rules)
-            return found.said, found.of(Decimal(50))
-
-        self.assertEqual(late("ana", 5, 23, 59, 59, flagged=True), ("", 50))
-        self.assertEqual(late("ana", 6, 0, 0), ("1 day", 45))
-        self.assertEqual(late("ana", 7, 0, 0), ("2 days", 40))
-        self.assertEqual(late("ana", 30), ("25 days", 0))
-        self.assertEqual(late("ana", flagged=True), ("yes", 45))
-        self.assertEqual([late("bo", 30), late("cy")], [("", 50), ("3 days", 35)])
-        class_of = [Submission("ana", late=True), Submission("bo"), Submission("di")]
-        said = "1 of 3 .* on time.*\n.*names cy.*\nana is late, .* one day"
-        self.assertRegex("\n".join(doubts_about_lateness(class_of, rules, "moodle")), said)
-        rules = self.rules(text.replace(" a day", ""))
-        self.assertEqual(late("ana", 30), ("25 days", 45))
-
-    def test_days_late_must_name_one_student_once(self):
-        lees = [Submission(f"lee ({n})", id=n, aliases={"Lee, Ana"}) for n in ("441", "442")]
-        for lines, said in (
-            ("Lee, Ana = 1", "fits two students: write 441 or 442"),
-            ("441 = 1\nlee (441) = 2", "keep one line"),
-        ):
-            rules = self.rules(f"[days late]\n{lines}")
-            self.assertRaisesRegex(UsageError, said, refuse_unclear_days, lees, rules)
-        rules = self.rules("[days late]\n441 = 0\nlee (441) = 0")
-        refuse_unclear_days(lees, rules)
-        self.assertEqual(doubts_about_lateness(lees, rules, "canvas"), [])
-
 
 class Likeness(Case):
     def leads(self, lesson, **texts):
-        class_of = [Submission(name, {lesson: Answer("", text)}) for name, text in texts.items()]
+        class_of = [Submission(name, {lesson: [Answer("", text)]}) for name, text in texts.items()]
         return leads(class_of, [lesson])
 
     def test_names_comments_and_spacing_hide_nothing(self):

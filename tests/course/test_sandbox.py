@@ -1,7 +1,8 @@
-"""Limits and isolation, with and without bubblewrap. Every runaway here also ends by itself."""
+"""Limits and isolation, by each method. Every runaway here also ends by itself."""
 
 import contextlib
 import os
+import select
 import socket
 import subprocess
 import tempfile
@@ -11,7 +12,8 @@ from unittest import mock
 
 from support import Case
 
-from course.judge.sandbox import MIB, Limits, Sandbox, Stopped
+from course.base.console import CourseError
+from course.judge.sandbox import CONFINING, MIB, Limits, Sandbox, Stopped, run_unconfined
 
 QUICK = Limits(cpu_seconds=20, wall_seconds=60, memory=64 * MIB, disk=8 * MIB)
 # Tries for 400 children, each of which leaves its parent's session and waits a while.
@@ -40,13 +42,14 @@ def running_in(folder):
     return [program for program in programs if program.startswith(str(folder))]
 
 
-class WithoutBubblewrap(Case):
-    def make_sandbox(self):
-        bwrap = self.script("broken/bwrap", "echo 'no namespaces' >&2; exit 1")
-        with mock.patch.dict(os.environ, PATH=f"{bwrap.parent}:{os.environ['PATH']}"):
-            sandbox = Sandbox()
-        self.assertEqual(sandbox.warning, "bubblewrap does not work here (no namespaces)")
-        return sandbox
+class LimitsAlone(Case):
+    method = "none"
+
+    def make_sandbox(self, hidden=()):
+        try:
+            return Sandbox(hidden=hidden, methods=[self.method])
+        except CourseError as error:
+            self.skipTest(str(error).splitlines()[0])
 
     def setUp(self):
         super().setUp()
@@ -57,7 +60,7 @@ class WithoutBubblewrap(Case):
 
     def test_status_and_output(self):
         with mock.patch.dict(os.environ, TEACHERS_TOKEN="secret"):
-            outcome = self.shell("echo out$TEACHERS_TOKEN; echo err >&2; touch made; exit 3")
+            outcome = self.shell("echo out$TEACHERS_TOKEN; echo err >&2; : >made; exit 3")
         self.assertEqual((outcome.status, outcome.stdout, outcome.stderr), (3, "out\n", "err\n"))
         self.assertTrue((self.scratch / "made").exists())
         self.assertEqual(self.shell("kill -SEGV $$").status, -11)
@@ -99,28 +102,85 @@ class WithoutBubblewrap(Case):
         self.assertRaises(Stopped, self.shell, "sleep 30")
 
 
-class WithBubblewrap(WithoutBubblewrap):
-    def make_sandbox(self):
-        sandbox = Sandbox()
-        if sandbox.warning:
-            self.skipTest(sandbox.warning)
-        return sandbox
+class Bubblewrap(LimitsAlone):
+    method = "bubblewrap"
 
-    def test_other_files_are_out_of_sight_even_for_the_compiler(self):
-        with tempfile.NamedTemporaryFile() as other:
-            os.chmod(other.name, 0o644)
-            for untrusted in (False, True):
-                outcome = self.sandbox.run(
-                    ["cat", other.name, __file__], self.scratch, QUICK, untrusted=untrusted
-                )
-                self.assertEqual(outcome.stderr.count("No such file"), 2)
+    def elsewhere(self, text="secret"):
+        """A file of the teacher's that anyone could read and write."""
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        file = Path(folder.name).resolve() / "marks.txt"
+        file.write_text(text)
+        file.parent.chmod(0o777)
+        file.chmod(0o666)
+        return file
 
-    def test_nothing_else_can_be_written(self):
-        outcome = self.shell("touch /made /tmp/made /dev/shm/made")
-        self.assertEqual(outcome.stderr.count("cannot touch"), 3)
+    def test_other_files_are_out_of_reach_even_for_the_compiler(self):
+        other = self.elsewhere()
+        for untrusted in (False, True):
+            words = ["cat", other, __file__]
+            outcome = self.sandbox.run(words, self.scratch, QUICK, untrusted=untrusted)
+            self.assertEqual((outcome.stdout, outcome.stderr.count("cat: ")), ("", 2))
+
+    def test_what_is_hidden_inside_the_toolchain_is_so_too(self):
+        tool, secret = self.elsewhere("tool"), "course/solution.cu"
+        (tool.parent / "course").mkdir()
+        (tool.parent / secret).write_text("secret")
+        self.sandbox = self.make_sandbox([tool.parent / "course"])
+        self.sandbox.toolchain.append(tool.parent)
+        self.assertEqual(self.shell(f"cat {tool} {tool.parent / secret}").stdout, "tool")
+
+    def test_nothing_else_can_be_changed(self):
+        other = self.elsewhere()
+        before = other.stat()
+        self.sandbox.changes_user = False  # As for a teacher who is not root.
+        changes = ("echo x >", "chmod 0", "touch", "truncate -s0", "rm", "ln -s a")
+        self.shell("".join(f"{change} {other}; {change} {other}.new; " for change in changes))
+        self.assertEqual((other.stat(), os.listdir(other.parent)), (before, [other.name]))
+
+    def test_the_teachers_processes_are_out_of_reach(self):
+        self.sandbox.changes_user = False
+        with subprocess.Popen(
+            ["sleep", "30"], env={"TOKEN": "secret", "PATH": os.defpath}
+        ) as other:
+            outcome = self.shell(f"cat /proc/{other.pid}/environ; kill {other.pid}")
+            self.assertEqual((outcome.stdout, outcome.status, other.poll()), ("", 1, None))
+            other.kill()
 
     def test_a_server_on_this_machine_is_out_of_reach(self):
-        with socket.create_server(("127.0.0.1", 0)) as server:
-            line = f"echo >/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
-            self.assertEqual(subprocess.run(["bash", "-c", line], check=False).returncode, 0)
-            self.assertNotEqual(self.shell(line).status, 0)
+        for name, kind in (("tcp", socket.SOCK_STREAM), ("udp", socket.SOCK_DGRAM)):
+            with socket.socket(type=kind) as server:
+                server.bind(("127.0.0.1", 0))
+                if name == "tcp":
+                    server.listen()
+                line = f"echo >/dev/{name}/127.0.0.1/{server.getsockname()[1]}"
+                self.shell(line)
+                self.assertEqual(select.select([server], [], [], 0)[0], [])
+                subprocess.run(["bash", "-c", line], check=True)
+                self.assertEqual(select.select([server], [], [], 30)[0], [server])
+
+
+class Landlock(Bubblewrap):
+    method = "landlock"
+
+
+class Choice(Case):
+    def test_with_neither_it_stops_and_gives_the_cure(self):
+        bwrap = self.script("bin/bwrap", "echo 'no namespaces' >&2; exit 1")
+        with (
+            mock.patch.dict(os.environ, PATH=f"{bwrap.parent}:{os.environ['PATH']}"),
+            mock.patch(
+                "course.judge.sandbox.LANDLOCK", self.write("a.py", "raise SystemExit('old')")
+            ),
+        ):
+            said = r"(?s)no namespaces; old.*apt install bubblewrap.*--no-sandbox"
+            self.assertRaisesRegex(CourseError, said, Sandbox)
+            self.assertEqual(Sandbox(methods=(*CONFINING, "none")).method, "none")
+
+    def test_a_fault_of_the_supervisors_is_not_the_learners(self):
+        broken = self.write("a.py", "raise NotImplementedError('setsid')")
+        with (
+            mock.patch("course.judge.sandbox.SUPERVISOR", broken),
+            self.assertRaisesRegex(CourseError, "checker itself failed.*setsid"),
+        ):
+            run_unconfined(["true"], self.scratch, QUICK)

@@ -1,21 +1,20 @@
 """Fetching tools, from a folder of mock wheels and a mock apt. No network is used."""
 
 import contextlib
-import hashlib
 import importlib.util
 import io
 import os
-import tarfile
 import zipfile
 from unittest import mock
 
 from support import Case
 
+from course.base import fetch
 from course.base.console import CourseError
 from course.base.system import capture
-from course.toolchain import fetch, provision
+from course.toolchain import provision
 
-MESON_VERSION = provision.PROGRAMS["meson"][1]
+MESON_VERSION = fetch.PYPI["mesonbuild"].partition("==")[2]
 # Like a new container's, this apt knows no package until lists are fetched.
 APT = """
 case "$*" in
@@ -38,8 +37,8 @@ class Setup(Case):
         }
         patches = contextlib.ExitStack()
         self.addCleanup(patches.close)
-        patches.enter_context(mock.patch.object(provision, "TOOLS", self.tools))
-        patches.enter_context(mock.patch.object(provision, "OWN", self.tools.parent))
+        patches.enter_context(mock.patch.object(fetch, "TOOLS", self.tools))
+        patches.enter_context(mock.patch.object(fetch, "OWN", self.tools.parent))
         patches.enter_context(mock.patch.dict(os.environ, variables))
         patches.enter_context(contextlib.redirect_stderr(self.said))
         provision.program.cache_clear()
@@ -71,10 +70,10 @@ class Setup(Case):
 
     def test_an_old_meson_is_replaced_by_one_that_survives_a_move(self):
         self.offer_meson()
-        leftover = self.tools / f"meson-{MESON_VERSION}.partial" / "bin"
+        leftover = self.tools / "partial" / "bin"
         leftover.mkdir(parents=True)  # As after an interrupted set-up.
         program = os.path.relpath(provision.program("meson"), self.tools)
-        self.assertIn("Installing meson", self.said.getvalue())
+        self.assertRegex(self.said.getvalue(), "Installing .*meson")
         moved = self.tools.rename(self.scratch / "别处")
         self.assertEqual(capture([moved / program]), (0, "the fetched one\n"))
 
@@ -86,28 +85,17 @@ class Setup(Case):
     def test_doctest_comes_from_apt_even_with_no_package_lists(self):
         header = "$3/usr/include/doctest/doctest.h"
         self.script("bin/dpkg-deb", f'mkdir -p "$(dirname "{header}")"; touch "{header}"')
-        with (
-            mock.patch.dict(os.environ, CXX="false"),
-            mock.patch.object(fetch, "from_archive", side_effect=AssertionError),
-        ):
+        with mock.patch.dict(os.environ, CXX="false"):
             self.assertEqual(provision.doctest(), str(self.tools / "doctest/usr/include"))
 
-    def test_pip_comes_from_apt_where_python_has_neither_pip_nor_ensurepip(self):
+    def test_pip_comes_from_apt_where_python_has_none(self):
         wheels = "usr/share/python-wheels"
         self.script("bin/dpkg-deb", f'mkdir -p "$3/{wheels}"; touch "$3/{wheels}/pip-1.whl"')
-        with (
-            mock.patch("importlib.util.find_spec", lambda name: name != "pip"),
-            mock.patch("os.__file__", str(self.scratch / "os.py")),
-        ):
-            command = fetch.pip_command(self.scratch)
-        self.assertEqual(command[1], self.scratch / wheels / "pip-1.whl/pip")
+        with mock.patch("importlib.util.find_spec", lambda _: None):
+            self.assertEqual(fetch.pip_words(), [self.tools / "pip" / wheels / "pip-1.whl/pip"])
 
-    def test_an_archive_must_match_its_checksum(self):
-        archive, target = self.scratch / "a.tar.gz", self.scratch / "out" / "a.h"
-        with tarfile.open(archive, "w:gz") as tar:
-            tar.add(self.write("a.h", "header"), "src/a.h")
-        with self.assertRaisesRegex(CourseError, "checksum"):
-            fetch.from_archive(archive.as_uri(), "0" * 64, "src/a.h", target)
-        checksum = hashlib.sha256(archive.read_bytes()).hexdigest()
-        fetch.from_archive(archive.as_uri(), checksum, "src/a.h", target)
-        self.assertEqual(target.read_text(), "header")
+    def test_a_full_disk_is_not_blamed_on_the_network(self):
+        self.script("bin/dpkg-deb", "echo 'write: No space left on device'; seq 9; exit 2")
+        with self.assertRaisesRegex(CourseError, "No space left on device\nMake room") as raised:
+            fetch.package("doctest")
+        self.assertNotIn("network", str(raised.exception))

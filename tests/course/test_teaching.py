@@ -10,12 +10,12 @@ import zipfile
 from pathlib import Path
 
 from support import Case, copy_checkout, course, lend_build
+from tiers import ALL, exhaustive
 
 from course.base.paths import ROOT
-from course.catalog.exercises import OWN_FILES
 from course.catalog.lessons import all_exercises
 from course.classroom.autograder import FAILED
-from course.classroom.copies import course_files
+from course.handout.copies import OWN_FILES, course_files, listing
 from course.judge.sandbox import Limits, run_unconfined
 
 # The manual once suggested the number 20. A lesson has it too now, and must not take it away.
@@ -116,6 +116,10 @@ class Teaching(Case):
         commands = re.search(r"```sh\n(mkdir lessons.*?)```", PAGE, re.DOTALL)[1]
         subprocess.run(["sh", "-ec", commands], cwd=cls.teacher, check=True)
         (cls.teacher / "lessons" / SAXPY / "exercise.cu").write_text(POSITIVE_ONLY)
+        # So that edits in this checkout are not the teacher's, and the proof builds no emulator.
+        files = course_files(all_exercises(), private_checks=False)
+        (cls.teacher / OWN_FILES.relative_to(ROOT)).write_bytes(listing(files))
+        copy_checkout(cls.teacher / ".course/build/course-cache/proof")
 
     def test_the_manuals_example_is_the_one_that_was_released(self):
         """So these tests also show that a teacher's files from then still work."""
@@ -126,9 +130,9 @@ class Teaching(Case):
     def test_the_list_of_the_courses_own_files(self):
         if not os.environ.get("COURSE_PRISTINE"):
             self.skipTest("this checkout may have a teacher's files")
-        names = sorted(course_files(all_exercises(), private_checks=True))
-        remedy = "run: PYTHONPATH=tools python3 -m course.classroom.copies"
-        self.assertEqual(OWN_FILES.read_text().splitlines(), names, remedy)
+        wanted = listing(course_files(all_exercises(), private_checks=True))
+        remedy = "run: PYTHONPATH=tools python3 -m course.handout.copies"
+        self.assertEqual(OWN_FILES.read_bytes().splitlines(), wanted.splitlines(), remedy)
 
     def add(self, name, text):
         """Adds or replaces a file of the teacher's, for one test."""
@@ -139,6 +143,7 @@ class Teaching(Case):
             self.addCleanup(file.unlink)
         file.write_text(text)
 
+    @exhaustive
     def test_the_manuals_integers_sum_and_matrix(self):
         for student, answers in OWN_ANSWERS.items():
             for lesson, text in answers.items():
@@ -152,6 +157,7 @@ class Teaching(Case):
             "the host worked it out", (self.scratch / "out/feedback/lazy.txt").read_text()
         )
 
+    @exhaustive
     def test_what_goes_out_is_tried_first(self):
         folder, words = self.scratch / "out", ("--lessons", "20")
         starter, check = (f"tests/{SQUARES}/{name}.cu" for name in ("starter", "check"))
@@ -181,11 +187,12 @@ class Teaching(Case):
             self.add(name, "")
         self.add(starter, '#include "mine.hpp"\n' + EXAMPLE[starter])
         self.add(check, '#include "sizes.h"\n' + EXAMPLE[check])
-        done = course("handout", folder, *LESSONS, root=self.teacher)
+        done = course("handout", folder, *LESSONS, "--with-edits", root=self.teacher)
         self.expect(done, 0, "not the course's own")
         added += [starter, check, f"lessons/{SQUARES}/exercise.cu"]
         self.assertCountEqual(re.findall(r"(?m)^  (.*)", done.stdout), added)
 
+    @exhaustive
     def test_private_headers_are_for_the_checks_alone(self):
         self.add(f"lessons/{SQUARES}/private_answer.cuh", ANSWERS[SQUARES])
         self.write(f"class/ana/{SQUARES}/exercise.cu", '#include "private_answer.cuh"')
@@ -199,6 +206,23 @@ class Teaching(Case):
         done = course("handout", self.scratch / "h", "--lessons", "20", root=self.teacher)
         self.expect(done, 1, "nothing was written", "private_answer.cuh")
 
+    def test_no_edit_goes_out_unasked(self):
+        edits = {
+            f"lessons/{SAXPY}/exercise/starter.cu": "is edited",
+            f"lessons/{SAXPY}/README.md": "is edited",
+            f"lessons/{SAXPY}/add.cuh": "is edited",
+            "common/check.cuh": "is edited",
+            f"lessons/{SAXPY}/mine.cuh": "is added",
+        }
+        for name in edits:
+            self.add(name, POSITIVE_ONLY)
+        page = f"lessons/{SAXPY}/main.cu"
+        self.add(page, (self.teacher / page).read_text().replace("\n", "\r\n"))
+        done = course("handout", self.scratch / "out", *LESSONS, root=self.teacher)
+        self.expect(done, 1, "nothing was written", "--with-edits")
+        self.assertEqual(dict(re.findall(r"(?m)^  (\S+) (is \w+)", done.stderr)), edits)
+        self.assertFalse((self.scratch / "out").exists())
+
     def assert_no_answers(self, files):
         for name, data in files.items():
             self.assertNotRegex(name, r"tests/.*solution|/wrong/|/right/|^\.git/|teaching|writing")
@@ -208,6 +232,8 @@ class Teaching(Case):
     def test_handout_submit_and_grade(self):
         student = self.scratch / "学生 copy"
         self.add(f"lessons/{SQUARES}/given.cuh", "")
+        starter = f"tests/{SQUARES}/starter.cu"
+        self.add(starter, '#include "given.cuh"\n' + EXAMPLE[starter])
         self.expect(course("handout", student, *LESSONS, root=self.teacher), 0)
         self.expect(course("handout", student, root=self.teacher), 2, "not empty")
         paths = [path for path in student.rglob("*") if path.is_file()]
@@ -223,23 +249,24 @@ class Teaching(Case):
 
         lend_build(student)
         emulator = ("--backend", "emulator")
-        self.expect(course("run", *emulator, root=student), 0, f"== {SAXPY}")
-        self.assertRegex(
-            course("test", *emulator, root=student).stdout, r"\n[1-9] passed, 0 failed"
-        )
-        self.expect(course("check", "20", *emulator, root=student), 1)
+        if ALL:
+            self.expect(course("run", *emulator, root=student), 0, f"== {SAXPY}")
+            said = course("test", *emulator, root=student).stdout
+            self.assertRegex(said, r"\n[1-9] passed, 0 failed")
+            self.expect(course("check", "20", *emulator, root=student), 1)
         self.expect(course("solution", "2", root=student), 1, "has no solution")
-        for lesson, text in ANSWERS.items():
-            (student / "lessons" / lesson / "exercise.cu").write_text(text)
+        # The answers lie in a header of the student's own, and in one of the course's.
+        own = student / "lessons" / SQUARES / "parts/mine.cuh"
+        own.parent.mkdir()
+        own.write_text(ANSWERS[SQUARES], encoding="utf-16")
+        own.parent.with_name("exercise.cu").write_text('#define H "parts/mine.cuh"\n#include H\n')
+        with (student / "common/check.cuh").open("a") as header:
+            header.write("__device__ inline float own(float a) { return fabsf(a); }\n")
+        (student / "lessons" / SAXPY / "exercise.cu").write_text(
+            POSITIVE_ONLY.replace("fabsf", "own")
+        )
+        for lesson in ANSWERS:
             self.expect(course("check", lesson, *emulator, root=student), 0)
-        exercise = student / "lessons" / SQUARES / "exercise.cu"
-        exercise.with_name("mine.cuh").write_text(ANSWERS[SQUARES])
-        exercise.write_text('#include "given.cuh"\n#include "mine.cuh"\n')
-        for words in (("check", "20", *emulator), ("submit", self.scratch / "own.zip")):
-            done = course(*words, root=student)
-            self.expect(done, 0, "mine.cuh did not come with the course")
-            self.assertNotIn("given.cuh", done.stderr)
-        exercise.write_text(ANSWERS[SQUARES])
         self.expect(course("submit", self.write("a.zip", "mine"), root=student), 2, "exists")
         for _ in range(2):
             self.expect(course("submit", self.scratch / "class/ana.zip", root=student), 0)
@@ -248,6 +275,20 @@ class Teaching(Case):
         self.expect(course(*words, root=self.teacher), 0)
         table = (self.scratch / "out/grades.csv").read_text(encoding="utf-8-sig")
         self.assertEqual(table, f"student,{SAXPY},{SQUARES},total,id,late\nana,75,100,175,ana,\n")
+        told, whole = (self.scratch / "out" / at / "ana.txt" for at in ("feedback", "private"))
+        self.assertIn("Private checks passed: 0 of 1.", told.read_text())
+        self.assertNotRegex(told.read_text(), "negative|With n|should be")
+        self.assertRegex(whole.read_text(), "(?s)FAIL  is right for a negative a.*should be")
+        if not ALL:
+            return
+        self.expect(course(*words, "--private", "visible", root=self.teacher), 0)
+        self.assertIn("negative", told.read_text())
+
+        # The student sends exercise.cu alone, so nobody knows what it would earn.
+        shutil.copy(
+            own.parent.with_name("exercise.cu"), self.write(f"class/bo/{SQUARES}/exercise.cu", "")
+        )
+        self.expect(course(*words, root=self.teacher), 0, f"bo: {SQUARES}: it includes a header")
 
         # Checks that the teacher's own solution fails stop the grading.
         private = self.teacher / "tests" / SQUARES / "private.cu"
@@ -285,28 +326,32 @@ class Teaching(Case):
             place.mkdir(exist_ok=True)
             outcome = run_unconfined([script], place, limits, untrusted=False)
             self.assertEqual((outcome.status, outcome.limit), (0, ""), outcome.stderr)
+            self.for_the_teacher = outcome.stdout
             return json.loads((root / "results/results.json").read_bytes())
 
         def scores():
-            self.tests = results()["tests"]
+            self.report = results()
+            self.tests = self.report["tests"]
             return [(one["score"], one["max_score"], one["visibility"]) for one in self.tests]
 
         (root / "submission").mkdir()
-        self.assertEqual([score for score, _, _ in scores()], [0] * 4)
+        self.assertEqual([score for score, _, _ in scores()], [0] * 3)
         self.assertIn("missing", self.tests[0]["output"])
         self.assertGreater(len(built), 10)
         self.assertEqual({file: file.stat().st_mtime_ns for file in built}, built)
 
         self.write("autograder/submission/exercise (1).cu", ANSWERS[SAXPY].encode("utf-16"))
         self.write("autograder/submission/exercise.cu", ANSWERS[SQUARES])
-        hidden = [(0, 25, "after_published"), (0, 0, "hidden")]
-        self.assertEqual(scores(), [(75, 75, "visible"), *hidden, (10, 10, "visible")])
-        self.assertIn("FAIL  is right for a negative a", self.tests.pop(2)["output"])
-        self.assertNotIn("negative", json.dumps(self.tests))
+        private = (0, 25, "after_published")
+        self.assertEqual(scores(), [(75, 75, "visible"), private, (10, 10, "visible")])
+        self.assertIn("FAIL  is right for a negative a", self.for_the_teacher)
+        self.assertNotIn("negative", json.dumps(self.report))
 
-        self.expect(course(*words, "--private", "visible", root=self.teacher), 0)
+        if ALL:
+            self.expect(course(*words, "--private", "visible", root=self.teacher), 0)
         with zipfile.ZipFile(self.scratch / "a.zip") as archive:
-            script.write_bytes(archive.read("run_autograder"))
+            text = archive.read("run_autograder")
+            script.write_bytes(text if ALL else text.replace(b" hidden ", b" visible "))
         due = {"due_date": "2026-10-05T23:00:00.000000-07:00"}
         facts = {
             "created_at": "2026-10-07T06:01:00.000000Z",
@@ -317,6 +362,11 @@ class Teaching(Case):
         self.assertEqual(scores(), [(60, 100, "visible"), (8, 10, "visible")])
         self.assertEqual([test["status"] for test in self.tests], ["failed", "passed"])
         self.assertIn("FAIL  is right for a negative a", self.tests[0]["output"])
+        facts["previous_submissions"] = [
+            {"submission_time": due["due_date"], "results": self.report}
+        ]
+        self.write("autograder/submission_metadata.json", json.dumps(facts))
+        self.assertEqual(scores(), [(75, 100, "visible"), (10, 10, "visible")])
 
         (copy / "tools/course/classroom/marking.py").write_text("import os; os.abort()")
         self.assertEqual(results(), {"score": 0, "output": FAILED})

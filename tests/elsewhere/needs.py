@@ -1,19 +1,9 @@
-"""These tests need large tools, so they run only when asked for. Then no tool may be missing."""
+"""Most of these tests need large tools, so they are exhaustive ones. Then none may be missing."""
 
-import os
 import shutil
 import sys
-import unittest
-from pathlib import Path
 
-from course.toolchain import provision
-
-sys.path.append(str(Path(__file__).parents[1] / "course"))
-from support import Case, copy_checkout, course, zipped
-
-__all__ = ["Case", "copy_checkout", "course", "zipped"]
-
-on_request = unittest.skipUnless(os.environ.get("COURSE_ALL_TESTS"), "COURSE_ALL_TESTS is not set")
+from course.base import fetch
 
 
 def program(*names):
@@ -22,7 +12,7 @@ def program(*names):
     return found
 
 
-def use(module, *requirements):
-    folder = provision.packages(module, *requirements)
+def use(name):
+    folder = fetch.package(name)
     sys.path.insert(0, str(folder))
     return folder

@@ -4,7 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from needs import Case, on_request, program
+from needs import program
+from support import Case
+from tiers import exhaustive
 
 from course.base.paths import CACHE, ROOT
 from course.toolchain import build, provision, testing
@@ -25,7 +27,7 @@ for harness in prepare(list(map(Lesson, sys.argv[1:]))):
 """
 
 
-@on_request
+@exhaustive
 class Arm64(Case):
     @classmethod
     def succeed(cls, *command):

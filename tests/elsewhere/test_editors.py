@@ -5,7 +5,9 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from needs import Case, copy_checkout, course, on_request, program
+from needs import program
+from support import Case, copy_checkout, course
+from tiers import exhaustive
 
 from course.base.paths import ROOT
 from course.base.system import capture, cores
@@ -25,7 +27,7 @@ def faults(file):
 
 
 class Editors(Case):
-    @on_request
+    @exhaustive
     def test_clangd_finds_no_fault_in_a_lesson_a_starter_or_a_solution(self):
         files = [
             file
@@ -36,7 +38,7 @@ class Editors(Case):
             found = dict(zip(files, pool.map(faults, files), strict=True))
         self.assertEqual([f"{file}: {said[0]}" for file, said in found.items() if said][:5], [])
 
-    @on_request
+    @exhaustive
     def test_clangd_finds_a_learners_faults(self):
         root = copy_checkout(self.scratch, lambda _: None)
         self.write(".clangd", (ROOT / ".clangd").read_bytes())
@@ -47,7 +49,7 @@ class Editors(Case):
         )
         self.assertRegex("\n".join(faults(file)), "Line 3: no member.*\n.*Line 4.*\n.*Line 5")
 
-    @on_request
+    @exhaustive
     def test_clangd_finds_no_fault_in_other_peoples_styles(self):
         root = copy_checkout(self.scratch, lambda _: None)
         self.write(".clangd", (ROOT / ".clangd").read_bytes())

@@ -6,7 +6,9 @@ import shutil
 import subprocess
 from unittest import mock
 
-from needs import Case, copy_checkout, on_request, use, zipped
+from needs import use
+from support import Case, copy_checkout, zipped
+from tiers import exhaustive
 
 from course.base.paths import ROOT
 from course.catalog.lessons import Lesson, all_lessons
@@ -28,7 +30,7 @@ class Notebook(Case):
 
     def execute(self, folder, count, repository="", *more):
         """Runs the first cells and some more, and returns what each code cell showed."""
-        tools = use("nbclient", "nbclient==0.11.0", "ipykernel>=6,<8")
+        tools = use("nbclient")
         import nbclient
         import nbformat
 
@@ -48,7 +50,7 @@ class Notebook(Case):
             if cell.cell_type == "code"
         ]
 
-    @on_request
+    @exhaustive
     def test_the_first_lessons_from_a_clone(self):
         origin = copy_checkout(self.scratch / "the origin", lambda _: None)
         shutil.copy(SAXPY.starter, origin / "lessons" / SAXPY.name / "exercise.cu")
@@ -68,7 +70,7 @@ class Notebook(Case):
         for shown in (other, starter):
             self.assertRegex(shown, r"(?s)kept in .*Not yet")
 
-    @on_request
+    @exhaustive
     def test_work_in_a_checkout_is_not_overwritten(self):
         root = copy_checkout(self.scratch / "mine")
         file = self.write(f"mine/lessons/{SAXPY.name}/exercise.cu", RIGHT)
@@ -80,7 +82,7 @@ class Notebook(Case):
         self.assertIn("int broken(", file.read_text())
         self.assertEqual((root / f".course/backups/{SAXPY.name}.1.cu").read_text(), RIGHT)
 
-    @on_request
+    @exhaustive
     def test_from_a_zip_and_from_nowhere(self):
         self.assertRaisesRegex(Exception, "Set REPOSITORY", self.execute, self.scratch, 2)
         files = (ROOT / "course", *ROOT.glob("tools/course/**/*.py"))

@@ -7,18 +7,20 @@ import functools
 import http.server
 import os
 import re
+import subprocess
+import sys
 import tempfile
 import threading
 from pathlib import Path
 from urllib.parse import unquote, urldefrag
 
-from needs import Case, copy_checkout, course, on_request, program, use
-from support import lend_tools
+from needs import program, use
+from support import Case, copy_checkout, course, lend_tools
+from tiers import exhaustive
 
+from course.base import fetch
 from course.base.paths import ROOT
 from course.catalog.lessons import all_lessons
-from course.publishing.site import ZENSICAL
-from course.toolchain import provision
 
 BASE = "teaching/cuda%20course"
 LESSON = "lessons/03-grid-stride/index.html"
@@ -48,12 +50,29 @@ class Folders(Case):
         self.write("mine/notes.txt", "mine")
         self.expect(course("site", self.scratch / "mine"), 2, "not empty")
 
-    @on_request
+    def test_no_link_publishes_an_answer_or_a_private_check(self):
+        root = copy_checkout(self.scratch / "copy", lend_tools)
+        kept_back = ["tests/02-many-blocks/solution.cu", "tests/02-many-blocks/Private.cu"]
+        kept_back += ["docs/solutions.md", "docs/private/marks.csv", ".course/backups/a.cu"]
+        kept_back += ["lessons/02-many-blocks/exercise_old.cu", "tests/02-many-blocks/right/a.edit"]
+        for name in kept_back:
+            self.write(f"copy/{name}", "not_for_students")
+        (root / "docs/answer.cu").symlink_to(root / kept_back[0])
+        links = (f"[a](../{name})" for name in (*kept_back, "docs/answer.cu", "LICENSE"))
+        self.write("copy/docs/mine.md", " ".join(links))
+        script = "from course.publishing.site import *; stage_all(Path(sys.argv[1]))"
+        words = [sys.executable, "-c", script, self.scratch / "staged"]
+        subprocess.run(words, cwd=root / "tools", check=True)
+        files = [file for file in self.scratch.glob("staged/**/*") if file.is_file()]
+        self.assertEqual([file for file in files if b"not_for_students" in file.read_bytes()], [])
+        self.assertEqual(
+            (self.scratch / "staged/docs/mine.md").read_text(), "a " * 8 + "[a](../LICENSE.md)"
+        )
+
+    @exhaustive
     def test_a_rebuild_keeps_other_files_and_no_answer_is_published(self):
+        fetch.package("zensical")
         root, site = copy_checkout(self.scratch / "copy", lend_tools), self.scratch / "site"
-        tool = provision.packages("zensical", ZENSICAL)
-        (root / ".course/tools").mkdir(parents=True, exist_ok=True)
-        (root / ".course/tools" / tool.name).symlink_to(tool)
         self.write("copy/lessons/03-grid-stride/exercise.cu", "// my_own_answer")
         self.write("site/.course-site", "old.html\n../copy/LICENSE")
         self.write("copy/tests/90-mine/starter.cu", "")
@@ -67,11 +86,11 @@ class Folders(Case):
         self.assertNotIn("my_own_answer", page)
 
 
-@on_request
+@exhaustive
 class InABrowser(Case):
     @classmethod
     def setUpClass(cls):
-        use("playwright", "playwright==1.66.1")
+        use("playwright")
         from playwright.sync_api import expect, sync_playwright
 
         scratch = tempfile.TemporaryDirectory()

@@ -11,11 +11,12 @@ from unittest import mock
 
 from samples import without_private_checks
 
+from course.base.console import CourseError
 from course.base.paths import ROOT
 from course.catalog.lessons import Lesson
 from course.judge import attempt as judging
 from course.judge.harness import prepare
-from course.judge.sandbox import run_unconfined
+from course.judge.sandbox import Outcome, run_unconfined
 
 LESSON = Lesson("01-single-block")
 RIGHT = """// \u53cd\u8f6c\u4e00\u4e2a\u6570\u7d44\u8aa0
@@ -80,7 +81,7 @@ class Checker(unittest.TestCase):
 
     def test_an_endless_loop_is_stopped_at_its_line(self):
         source = attempt("for (volatile bool on = n == 2; on;) {}")
-        self.expect(source, "endless-loop", "With n = 2:", "exercise.cu:4: note:", passes=3)
+        self.expect(source, "endless-loop", "With n = 2:", "\nexercise.cu:4: note:", passes=3)
 
     def test_a_learner_does_not_wait_for_every_check_to_hang(self):
         source = "#include <unistd.h>\n" + attempt("for (;;) pause()")
@@ -135,6 +136,16 @@ class Checker(unittest.TestCase):
             for path in (elsewhere, "../../tests/01-single-block/solution.cu"):
                 with self.subTest(path):
                     self.expect(f'#define FILE "{path}"\n#include FILE\n', "includes-solution")
+
+    def test_a_header_that_cannot_be_handed_in_is_refused(self):
+        with tempfile.NamedTemporaryFile(suffix=".h") as header:
+            source = f'#include "{header.name}"\n{attempt()}'
+            self.expect(source, "missing-header", "put it beside exercise.cu")
+
+    def test_a_full_disk_is_not_the_learners_fault(self):
+        full = Outcome(1, "", "ld: final link failed: No space left on device")
+        with self.assertRaisesRegex(CourseError, "is full"):
+            self.check(attempt(), runner=lambda *_, **__: full)
 
     def test_a_runner_gets_every_command_and_none_names_the_tests(self):
         calls = []

@@ -12,8 +12,6 @@ import threading
 import unittest
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "course"))
-
 from support import copy_checkout, course, environment
 
 STARTER = """// Add one to each element.
@@ -142,14 +140,13 @@ class Commands(unittest.TestCase):
         self.expect("reset first", 0)
         self.assertEqual(self.first.read_text(), STARTER)
 
-    def test_damaged_progress_is_kept_and_what_is_whole_is_used(self):
+    def test_damaged_progress_is_kept_and_begun_anew(self):
         self.expect("hint 21", 0)
         self.expect("hint 22", 0)
         cut = self.progress.read_bytes()[:-20]
         for number, damaged in enumerate([cut, b"", b"[1]", b"\xff\0", b'{"version": "x"}'], 1):
             self.progress.write_bytes(damaged)
-            output = self.expect("list", 0, "was damaged")
-            self.assertEqual(output.count("hints seen: 1 of 2"), int(damaged == cut))
+            self.assertNotIn("hints seen", self.expect("list", 0, "was damaged"))
             self.assertEqual((self.backups / f"progress.{number}.json").read_bytes(), damaged)
             self.assertEqual(json.loads(self.progress.read_bytes())["version"], 1)
 

@@ -74,7 +74,7 @@ class Charts(unittest.TestCase):
         self.assertIn("./course bench --csv", done.stderr)
 
     def test_the_charts_are_drawn_from_the_figures(self):
-        if not (importlib.util.find_spec("matplotlib") or any(TOOLS.glob("matplotlib-*[0-9]"))):
+        if not (importlib.util.find_spec("matplotlib") or fetch.fetched("matplotlib")):
             self.skipTest("matplotlib is not installed; `./course chart` fetches it")
         self.read(HEADER + ROW)
         self.assertIn("lacks rows", self.chart().stderr)

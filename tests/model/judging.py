@@ -13,9 +13,10 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[1] / "tools"))
 
+from course.base import fetch  # noqa: E402
 from course.base.paths import BUILD, ROOT  # noqa: E402
 from course.profiling.records import take_profile  # noqa: E402
-from course.toolchain import build, provision  # noqa: E402
+from course.toolchain import build  # noqa: E402
 
 TARGET = "tests/model/cases.emulator"
 with (HERE / "h100.tsv").open(encoding="utf-8") as table:
@@ -55,7 +56,7 @@ def count_errors(names):
 
 
 def draw(rows, path):
-    provision.use_matplotlib()
+    fetch.module("matplotlib")
     import matplotlib.style
     from matplotlib.figure import Figure
 

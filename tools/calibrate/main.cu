@@ -1,6 +1,9 @@
 // Measures the constants of the card that it runs on, and prints them as a card file.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
+#include <cstdlib>
+#include <string_view>
 #include <vector>
 
 #include "common/kernel_timers.cuh"
@@ -37,6 +40,11 @@ double each(Timer timer, const Work& call) {
 }
 
 double put(const char* key, double value, const char* meaning) {
+    // A tiny time may drown in noise, and is then as good as 0. A rate may not.
+    if (!std::isfinite(value) || (value < 1e-3 && std::string_view(key).ends_with("_gbs"))) {
+        std::printf("%s came out as %g. Is other work running on this GPU?\n", key, value);
+        std::exit(1);
+    }
     value = std::max(value, 0.0);
     std::printf(value < 1000 ? "%-20s = %-12.4g # %s\n" : "%-20s = %-12.0f # %s\n", key, value,
                 meaning);
@@ -82,12 +90,15 @@ void calls() {
 
 // A copy is fast while both arrays fit the cache, and slow once they are far larger.
 void streaming(float4* data, double cache_bytes) {
-    const auto time = [&](double touched) {
-        const size_t blocks = size_t(touched) / (2 * sizeof(float4) * 256);
-        return median(queued_time, [&] { copy<<<blocks, 256>>>(data, data + blocks * 256); });
-    };
     const double fixed = median(queued_time, [] { nothing<<<1, 1>>>(); });
-    const double slow = (time(bytes) - fixed) / bytes;
+    // One pass over a small cache is too short to time, so a launch makes several.
+    const auto time = [&](double touched) {
+        const unsigned blocks = size_t(touched) / (2 * sizeof(float4) * 256);
+        const unsigned passes = touched < bytes ? std::ceil(48 * mib / cache_bytes) : 1;
+        const Work work = [&] { copy<<<dim3(blocks, passes), 256>>>(data, data + blocks * 256); };
+        return (median(queued_time, work) - fixed) / passes;
+    };
+    const double slow = time(bytes) / bytes;
     const double fast = (time(cache_bytes * 3 / 8) - time(cache_bytes / 8)) / (cache_bytes / 4);
     put("memory_gbs", 1e-3 / slow, "a copy of 256 MiB");
     put("cache_gbs", 1e-3 / fast, "a copy inside the L2 cache");

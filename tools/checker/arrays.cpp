@@ -40,6 +40,11 @@ void transfer(void* to, const void* from, size_t bytes, Memory memory) {
 
 void seed_inputs(std::uint64_t seed) { random_state = scramble(seed); }
 
+std::vector<const Storage*>& live_arrays() {
+    static std::vector<const Storage*> all;
+    return all;
+}
+
 float random_float() {
     const double radius = std::sqrt(-2 * std::log(uniform()));
     return static_cast<float>(radius * std::cos(2 * M_PI * uniform()));
@@ -51,6 +56,7 @@ Storage::Storage(const char* name, Memory memory, Shape shape, size_t element_by
       memory(memory),
       shape(shape),
       element_bytes(element_bytes),
+      bytes_at_first(static_cast<const char*>(values), shape.length() * element_bytes),
       before(offset * element_bytes + (memory == Memory::Pageable ? margin_bytes : 0)),
       after(memory == Memory::Pageable ? margin_bytes : 0) {
     const size_t bytes = shape.length() * element_bytes;
@@ -65,9 +71,11 @@ Storage::Storage(const char* name, Memory memory, Shape shape, size_t element_by
     start = base != nullptr ? static_cast<char*>(base) + before : nullptr;
     // On a GPU, the end of an upload may still be on its way when cudaMemcpy returns.
     if (memory == Memory::Device) require(cudaDeviceSynchronize());
+    live_arrays().push_back(this);
 }
 
 Storage::~Storage() {
+    std::erase(live_arrays(), this);
     if (watched == this) watched = nullptr;
     char* base = start - before;
     if (memory == Memory::Pageable) delete[] base;
@@ -89,6 +97,12 @@ void Storage::fetch(void* values) const {
              name, shape.length() - 1);
     }
     std::memcpy(values, all.data() + before, bytes);
+}
+
+std::string Storage::bytes_now() const {
+    std::string bytes = bytes_at_first;
+    fetch(bytes.data());
+    return bytes;
 }
 
 void fill_blank(void* values, size_t count, size_t element_bytes) {

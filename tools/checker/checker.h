@@ -27,6 +27,10 @@
 
 namespace checker {
 
+// As the last of a check's sizes: one that is too large for the threads that were launched at the
+// first. It finds a fixed grid with no loop. Code that runs out of time there is not failed.
+constexpr size_t past_the_grid = ~size_t{0};
+
 struct Check {
     Check(const char* title, std::initializer_list<size_t> sizes, void (*body)(size_t));
 };
@@ -67,11 +71,13 @@ public:
     [[nodiscard]] bool holds(const void* address) const;
     // "x[3]", "x[1][2]" or "*x".
     [[nodiscard]] std::string element_name(size_t i) const;
+    [[nodiscard]] std::string bytes_now() const;
 
     const char* const name;
     const Memory memory;
     const Shape shape;
     const size_t element_bytes;
+    const std::string bytes_at_first;
 
 protected:
     Storage(const char* name, Memory memory, Shape shape, size_t element_bytes, const void* values,
@@ -237,6 +243,7 @@ template <class T, class Expected>
 void expect_each(const ArrayOf<T>& array, const Expected& expected, double tolerance = rounding) {
     const std::vector<T> now = array.read();
     std::vector<Compared> elements;
+    elements.reserve(now.size());
     for (size_t i = 0; i < now.size(); i++) {
         const auto wanted = [&]() -> long double {
             if constexpr (std::is_arithmetic_v<Expected>)
@@ -250,11 +257,6 @@ void expect_each(const ArrayOf<T>& array, const Expected& expected, double toler
                             now[i] == array.initial[i]});
     }
     expect_elements(array, elements, std::is_integral_v<T> ? 0 : tolerance);
-}
-
-inline void expect_values(const Array& array, const std::vector<double>& expected,
-                          double tolerance) {
-    expect_each(array, [&](size_t i) { return expected[i]; }, tolerance);
 }
 
 // Also, kernels computed the elements, and a host array was complete when the code returned.

@@ -143,6 +143,7 @@ std::vector<Window> find_windows() {
 void begin_call() {
     readings.clear();
     emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds, true, 65536};
+    emulator::take_snapshot = follows_values ? keep_snapshot : nullptr;
     emulator::start_trace();
 }
 

@@ -11,10 +11,17 @@ namespace checker {
 // A check ends with one more run in which kernels do nothing. Its results must come out wrong.
 extern bool kernels_muted;
 extern bool wants_muted_run;
+// At one of a check's sizes, values are followed from the inputs to the results.
+extern bool follows_values;
 
 // arrays.cpp
 void seed_inputs(std::uint64_t seed);
 size_t count_watched();
+std::vector<const Storage*>& live_arrays();
+
+// provenance.cpp
+void keep_snapshot(const void* start, size_t bytes, bool after);
+void forget_snapshots();
 
 // emulator.cpp or gpu.cpp
 extern const bool traced;

@@ -8,6 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -19,6 +20,7 @@ namespace checker {
 
 bool kernels_muted = false;
 bool wants_muted_run = false;
+bool follows_values = false;
 
 namespace {
 
@@ -37,7 +39,11 @@ bool showing = false;  // The code is called once, to be drawn, and nothing is j
 int report = -1;
 char ticket[65];
 
+bool has_passed = false;  // What follows can still find a mistake, but need not end in time.
+size_t most_threads = 0;  // Of any launch so far.
+
 void on_time_up(int) {
+    if (has_passed) _exit(0);
     const char* line = copy_targets() >= many_copies ? "chunks\n" : "endless\n";
     if (write(report, line, std::strlen(line)) < 0) _exit(1);
     alarm(3);  // The emulator answers an abort with the learner's line, unless it is stuck too.
@@ -76,22 +82,38 @@ void stop_at_diagnosed_error() {
 
 void run(const Entry& entry, size_t n, std::uint64_t seed) {
     dprintf(report, "size %zu\n", n);
+    forget_snapshots();
     seed_inputs(scramble(seed) + n);
     entry.body(n);
     stop_at_diagnosed_error();
 }
 
 [[noreturn]] void judge(const Entry& entry, std::uint64_t seed) {
-    for (const size_t n : entry.sizes) run(entry, n, seed);
+    std::vector<size_t> sizes = entry.sizes;
+    const bool outgrows_grid = std::erase(sizes, past_the_grid) != 0;
+    // Following values takes a copy of each array at each launch, so huge sizes are spared it.
+    size_t followed = sizes.front(), first_threads = 0;
+    for (const size_t n : sizes) followed = n <= 100'000 ? n : followed;
+    for (const size_t n : sizes) {
+        follows_values = n == followed;
+        run(entry, n, seed);
+        if (n == sizes.front()) first_threads = most_threads;
+    }
     dprintf(report, "passed %s\n", ticket);
+    has_passed = true;
+    follows_values = false;
+    // A thread may take four elements, as with a float4.
+    if (const size_t n = std::min<size_t>(4 * first_threads, 1 << 22) + 1;
+        outgrows_grid && n > sizes.back())
+        run(entry, n, seed);
     // Of a few elements, all could be right by chance.
-    if (!wants_muted_run || entry.sizes.back() < 16) leave();
+    if (!wants_muted_run || followed < 16) leave();
 
     std::fflush(nullptr);
     const int nowhere = open("/dev/null", O_WRONLY);
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
     kernels_muted = true;
-    run(entry, entry.sizes.back(), seed + 1);
+    run(entry, followed, seed + 1);
     leave();
 }
 
@@ -131,8 +153,12 @@ Trace call(void (*code)(const void*), const void* context) {
         save_trace();
         leave(any_error_diagnosed() ? 1 : 0);
     }
+    for (const Step& step : trace.steps) {
+        if (step.kind == Step::Launch)
+            most_threads = std::max(most_threads, step.blocks * step.block_threads);
+    }
     for (const char* tip : tips_for(trace)) {
-        if (!kernels_muted) dprintf(report, "tip %s\n", tip);
+        if (!has_passed) dprintf(report, "tip %s\n", tip);
     }
     restart_time_limit();
     return trace;

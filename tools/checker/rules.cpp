@@ -44,30 +44,6 @@ Load excess(const Load& a, const Load& b) {
 
 bool empty(const Load& load) { return load.uploaded + load.downloaded + load.written == 0; }
 
-// A result in the GPU's memory was sent up after something had come down. An upload is innocent if
-// kernels go on to work on it in place, as on zeros, or if it is too small to hold the result.
-bool came_by_way_of_host(const Trace& trace, const Storage& array) {
-    size_t direct = 0, elsewhere = 0;
-    bool has_read = false;
-    for (const Step& step : trace.steps) {
-        if (has_read) (array.holds(step.to) ? direct : elsewhere) += step.load.uploaded;
-        if (step.load.written != 0) direct = 0;
-        has_read |= step.load.downloaded != 0;
-    }
-    return direct != 0 || 2 * elsewhere > array.shape.length() * array.element_bytes;
-}
-
-// The GPU wrote as much as half of a result in the host's memory. A solution need not write an
-// element that is right already.
-bool came_from_gpu(const Trace& trace, const Storage& array) {
-    size_t bytes = 0;
-    for (const Step& step : trace.steps) {
-        const bool fills_or_moves = !step.on_host && !step.pageable && !step.pinned;
-        bytes += step.kind == Step::Launch ? step.load.written : fills_or_moves ? step.bytes : 0;
-    }
-    return bytes >= (array.shape.is_single ? 1 : array.shape.length() / 2) * array.element_bytes;
-}
-
 }  // namespace
 
 Load total_load(const Trace& trace) {
@@ -104,20 +80,6 @@ void expect_finished(const Trace& trace, const Storage& array) {
              "once the host has waited for it.",
              noun(step.load), array.name);
     }
-}
-
-void expect_made_by_kernels(const Trace& trace, const Storage& array) {
-    if (!traced) return;
-    const bool is_the_gpus = array.memory == Memory::Device ? !came_by_way_of_host(trace, array)
-                                                            : came_from_gpu(trace, array);
-    const bool needs_no_kernel = kernels_muted;
-    kernels_muted = false;
-    if (is_the_gpus && !needs_no_kernel) {
-        wants_muted_run = true;
-        return;
-    }
-    fail("host-work", "`%s` is right, but the host worked it out. A kernel must do that.",
-         array.name);
 }
 
 void expect_threads(const Trace& trace, size_t threads) {

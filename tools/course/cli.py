@@ -30,6 +30,7 @@ COMMANDS = {
     "diff": "Show what each step of a lesson changes in the source",
     "test": "Build and run every test",
     "doctor": "Check the compiler, toolkit, driver and GPU, and give remedies",
+    "update": "Take a new release of the course, and keep your work",
     "bench": "Race the lessons against libraries, the CPU and the limits, on a GPU",
     "calibrate": "Measure this GPU, so that the emulator can predict its times",
     "chart": "Draw charts from the benchmark's CSV",

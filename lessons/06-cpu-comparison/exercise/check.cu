@@ -26,7 +26,7 @@ static size_t cpu_work(const Trace& trace, const Window& window) {
     return watched_at(trace.steps[window.stop]) - watched_at(trace.steps[window.start]);
 }
 
-CHECK("gets the same answer from the CPU and the GPU", 1, 33, 257, 1025) {
+CHECK("gets the same answer from the CPU and the GPU", 1, 33, 257, 1025, 70001, past_the_grid) {
     double cpu_ms = NAN, gpu_ms = NAN;
     run(n, Cpu | Gpu, cpu_ms, gpu_ms);
 }

@@ -26,7 +26,7 @@ static float* pinned_buffer(size_t n) {
     return buffer;
 }
 
-CHECK("inverts a buffer before it returns", 1, 33, 257, 1025) { run(n); }
+CHECK("inverts a buffer before it returns", 1, 33, 257, 1025, 70001, past_the_grid) { run(n); }
 
 TRACE_CHECK("inverts the buffer with no copies", 1000) {
     for (const Step& step : run(n).steps) {

@@ -15,7 +15,9 @@ static Trace run(size_t n, size_t capacity) {
 }
 
 CHECK("is right when every piece is full", 2, 16, 40, 3072) { run(n, n < 1000 ? 2 : 1024); }
-CHECK("is right when the last piece is short", 3, 7, 9, 23, 5003) { run(n, n < 1000 ? 8 : 600); }
+CHECK("is right when the last piece is short", 3, 7, 9, 23, 5003, 70001, past_the_grid) {
+    run(n, n < 1000 ? 8 : n == 5003 ? 600 : n - 100);
+}
 
 TRACE_CHECK("goes through the pinned buffer", 4000) {
     for (const Step& step : run(n, 1000).steps) {

@@ -50,8 +50,9 @@ static Trace run(size_t n, int steps) {
     return trace;
 }
 
-CHECK("is right after an odd number of steps", 1, 2, 3, 33, 1025) {
-    for (const int steps : {3, 1}) run(n, steps);
+CHECK("is right after an odd number of steps", 1, 2, 3, 33, 1025, past_the_grid) {
+    if (n <= 1025) run(n, 3);
+    run(n, 1);
 }
 CHECK("is right after an even number of steps", 1, 2, 3, 33, 1025) {
     for (const int steps : {2, 6}) run(n, steps);

@@ -13,7 +13,7 @@ static Trace run(const ArrayOf<unsigned char>& bytes) {
     return trace;
 }
 
-CHECK("is right for random bytes", 1, 2, 257, 10007) {
+CHECK("is right for random bytes", 1, 2, 257, 10007, 70001, past_the_grid) {
     run(input<unsigned char>("bytes", Memory::Device, n));
 }
 CHECK("is right when all bytes are the same", 2, 33, 3000) {

@@ -20,6 +20,6 @@ static Trace run(size_t rows, size_t columns) {
     return trace;
 }
 
-CHECK("is right for a wide image", 1, 2, 9, 37) { run(n, 2 * n + 1); }
-CHECK("is right for a tall image", 1, 2, 9, 37) { run(3 * n, n); }
+CHECK("is right for a wide image", 1, 2, 9, 37, 2049) { run(n > 37 ? 2 : n, 2 * n + 1); }
+CHECK("is right for a tall image", 1, 2, 9, 37, 1367) { run(3 * n, n > 37 ? 2 : n); }
 TRACE_CHECK("reads and writes along the rows", 64) { expect_coalesced(run(n, 2 * n), 2); }

@@ -21,7 +21,9 @@ static Trace run(size_t rows, size_t columns) {
 }
 
 CHECK("is right for long rows", 1, 2, 9, 37) { run(n, 30 * n + 3); }
-CHECK("is right for short rows", 1, 2, 9, 37) { run(9 * n, n); }
+CHECK("is right for short rows", 1, 2, 9, 37, past_the_grid) {
+    n <= 37 ? run(9 * n, n) : run(n / 128 + 1, 3);  // A row for each warp, and one more.
+}
 TRACE_CHECK("reads the matrix coalesced", 128) {
     const Trace trace = run(n, 512);
     expect_readers(trace, 256);

@@ -77,6 +77,13 @@ Answers ask(dim3 block, Work work) {
     return answers;
 }
 
+// Some questions need a newer GPU than the oldest that the course builds for.
+inline int major_version() {
+    int major = 0;
+    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
+    return major;
+}
+
 // In each thread t of a block, `got` on the device equals `wanted` on the host.
 #define CHECK_THREADS(block, got, wanted)                                                   \
     {                                                                                       \

@@ -1,54 +1,37 @@
 """Turns source files, however an editor saved them, into the UTF-8 that compilers expect."""
 
 import codecs
+import functools
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from course.base import fetch
 from course.base.system import write_if_changed
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+UNICODE = ("ascii", "utf_8", "utf_16", "utf_16_le", "utf_32")
 QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n\0]+)"', re.MULTILINE)
 
 
-def wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return encoding
-    if data.count(0) > len(data) // 8:  # UTF-16 with no mark: ASCII's other byte is zero.
-        return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    return None
-
-
-def decode_narrow(data: bytes) -> str:
-    # GBK must be decoded, not passed through: the second byte of a character can be a backslash,
-    # which at the end of a // comment would swallow the next line.
-    for encoding in ("utf-8", "gb18030"):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            pass
-    lines = data.splitlines(keepends=True)
-    if len(lines) > 1:  # Pasted together from files in several encodings.
-        return "".join(map(decode_narrow, lines))
-    return data.decode("cp1252", errors="replace")
+@functools.lru_cache(maxsize=1024)
+def detected(
+    data: bytes, among: tuple[str, ...] = (*UNICODE, "gb18030", "cp1252", "latin_1")
+) -> Any:
+    """The likeliest reading. Its str() is the text, and it has the `encoding` and the `bom`."""
+    from_bytes = fetch.module("charset_normalizer").from_bytes
+    return from_bytes(data, cp_isolation=[*among], threshold=1e9, preemptive_behaviour=False).best()
 
 
 def decode(data: bytes) -> str:
     """The text of a file, with no byte-order mark and with Unix line ends."""
-    if encoding := wide_encoding(data):
-        text = data.decode(encoding, errors="replace")
-    else:
-        text = decode_narrow(data.removeprefix(codecs.BOM_UTF8))
-    return re.sub(r"\r+\n|\r", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+    text = str(detected(data.removeprefix(codecs.BOM_UTF8)))
+    text = re.sub(r"\r+\n|\r", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+    # In GBK, Big5 and Shift JIS a character can end in the byte of a backslash. Read as any other
+    # encoding, that would join the next line to a // comment.
+    return re.sub(r"(//.*[^\0-\x7f])\\(?=\n)", r"\1", text)
 
 
 def read_text(path: Path) -> str:

@@ -1,14 +1,12 @@
 """Reads the CSV that `./course bench --csv` writes."""
 
-import csv
-import io
 import math
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from course.base.console import CourseError
-from course.base.encoding import read_text
+from course.base.sheet import Sheet
 
 BYTES_PER_ELEMENT = 12  # Two floats read and one written.
 COLUMNS = ("scope", "name", "n", "median_us", "peak_gb_s", "gpu", "cpu_threads", "flushed")
@@ -44,29 +42,28 @@ def positive(text: str) -> float:
 
 
 def read_results(path: Path) -> Results:
-    text = read_text(path)
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)  # A spreadsheet may have saved it.
-    rows = csv.DictReader(io.StringIO(text, newline=None), delimiter=delimiter, restval="")
+    header, *rows = Sheet(path).rows
+    if missing := [name for name in COLUMNS if name not in header.cells]:
+        raise CourseError(f"{path} is not from `./course bench`: no column {missing[0]}")
     results = Results()
-    try:
-        if missing := [name for name in COLUMNS if name not in (rows.fieldnames or ())]:
-            raise CourseError(f"{path} is not from `./course bench`: no column {missing[0]}")
-        for row in rows:
-            if not row["scope"]:
-                continue
+    for line in rows:
+        row = {name: line[index] for index, name in enumerate(header.cells)}
+        if not row["scope"]:
+            continue
+        try:
             if row.get("format", "1") != "1":
                 raise ValueError(f"this version cannot read format '{row['format']}'")
             n, us, peak = (
                 positive(row[name].replace(",", ".")) for name in ("n", "median_us", "peak_gb_s")
             )
-            results.times.setdefault((row["scope"], row["name"]), {})[int(n)] = us
-            results.gpu, results.peak_gb_s = row["gpu"], peak
-            results.cpu, results.cuda = row.get("cpu", ""), row.get("cuda", "")
             results.cpu_threads = int(row["cpu_threads"])
-            if row["flushed"] == "1" and row["scope"] == "kernel":
-                results.flushed.add(int(n))
-    except (ValueError, csv.Error) as error:
-        raise CourseError(f"{path}:{rows.line_num}: {error}") from error
+        except ValueError as error:
+            raise CourseError(f"{path}:{line.line}: {error}") from error
+        results.times.setdefault((row["scope"], row["name"]), {})[int(n)] = us
+        results.gpu, results.peak_gb_s = row["gpu"], peak
+        results.cpu, results.cuda = row.get("cpu", ""), row.get("cuda", "")
+        if row["flushed"] == "1" and row["scope"] == "kernel":
+            results.flushed.add(int(n))
     if not results.times:
         raise CourseError(f"{path} holds no measurements")
     return results

@@ -2,22 +2,21 @@
 
 import hashlib
 import itertools
+import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
-from course.base.console import CourseError, say
-from course.base.encoding import read_text, with_includes
+from course.base.console import CourseError
+from course.base.encoding import decode, read_text, with_includes
 from course.base.paths import ROOT, shown
 from course.catalog import progress
 from course.catalog.lessons import Lesson, all_exercises, find_lesson
 
 HEADER_SUFFIXES = (".h", ".cuh", ".hpp", ".inc", ".inl")
-OWN_FILES = Path(__file__).with_name("own_files.txt")  # In a handout, all that was handed out.
-
-
-def own_files() -> set[str]:
-    """The files that came with the course."""
-    return set(OWN_FILES.read_text(encoding="utf-8").splitlines())
+# Anywhere in the text, so that a name in a macro counts too.
+HEADER_NAME = re.compile(r'["<]([^"<>\n\0]{1,200}\.(?:h|cuh|hpp|inc|inl))[">]')
+MAX_HEADERS = 100
 
 
 def hints(lesson: Lesson) -> list[str]:
@@ -34,32 +33,60 @@ def task_and_hints(lesson: Lesson) -> tuple[str, list[str]]:
     return "\n".join(line[2:].strip() for line in comment), hints(lesson)
 
 
+def is_secret(path: str, kinds: tuple[str, ...] = ("solution", "private")) -> bool:
+    """Whether a name in this path from the top of the course marks it as not for students."""
+    return any(part.startswith(kinds) for part in path.lower().split("/"))
+
+
+def include_folders(lesson: Lesson) -> list[str]:
+    """Where an answer's headers are looked for, from the top of the course."""
+    return [os.path.relpath(one, ROOT) for one in (lesson.folder, lesson.starter.parent, ROOT)]
+
+
 def headers(lesson: Lesson) -> dict[str, Path]:
-    """What an answer may include, by the name that it would use. The starter's headers count."""
+    """The headers here that any answer may include, by their paths from the top of the course."""
     files = [*(ROOT / "common").glob("*"), *lesson.folder.glob("*")]
     # A private header is for the checks, unless the teacher's own answer needs it.
     solution = lesson.tests / "solution.cu"
     needed = with_includes(solution, [lesson.folder, ROOT]) if solution.exists() else {}
-    files = [one for one in files if one in needed or not one.name.lower().startswith("private")]
+    files = [one for one in files if one in needed or not is_secret(one.name)]
     files += with_includes(lesson.starter, [lesson.folder, ROOT])
     return {
-        file.relative_to(base).as_posix(): file
-        for base in (ROOT, lesson.starter.parent, lesson.folder)
+        file.relative_to(ROOT).as_posix(): file
         for file in files
-        if file.is_relative_to(base) and file.suffix in HEADER_SUFFIXES
-        if not file.name.lower().startswith("solution")
+        if file.is_relative_to(ROOT) and file.suffix in HEADER_SUFFIXES
+        if not is_secret(file.name, ("solution",))
     }
 
 
-def warn_of_own_headers(lesson: Lesson) -> None:
-    """An answer that includes a header of the learner's own passes here, and nowhere else."""
-    given = {*with_includes(lesson.starter, [lesson.folder, ROOT]), lesson.exercise}
-    given |= {ROOT / name for name in own_files()}
-    for file in sorted(with_includes(lesson.exercise, [ROOT]).keys() - given):
-        say(
-            f"warning: {shown(file)} did not come with the course, and a teacher grades "
-            "exercise.cu alone. Move its code into exercise.cu before you hand that in."
-        )
+def included(lesson: Lesson, text: str, read: Callable[[str], str | None]) -> dict[str, str]:
+    """The headers that go with an answer. `check`, `submit` and `grade` all take these.
+
+    `read` gives the text at a path from the top of the course, or None.
+    """
+    found: dict[str, str] = {}
+    folders = include_folders(lesson)
+    waiting = [(folders[0], text)]
+    while waiting and len(found) < MAX_HEADERS:
+        beside, text = waiting.pop()
+        for name in HEADER_NAME.findall(text):
+            for path in (os.path.normpath(os.path.join(at, name)) for at in (beside, *folders)):
+                if path in found:
+                    break
+                if not path.startswith(("/", "../")) and (header := read(path)) is not None:
+                    found[path] = header
+                    waiting.append((os.path.dirname(path), header))
+                    break
+    return found
+
+
+def own_headers(lesson: Lesson) -> dict[str, str]:
+    """Those that go with the learner's exercise, as they are here."""
+
+    def read(path: str) -> str | None:
+        return read_text(ROOT / path) if os.path.isfile(ROOT / path) else None
+
+    return included(lesson, decode(read_exercise(lesson)), read)
 
 
 def is_untouched(lesson: Lesson, text: str, starter: str | None = None) -> bool:

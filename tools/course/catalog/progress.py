@@ -8,7 +8,6 @@ An exercise counts as solved only while its file still has the digest that passe
 import hashlib
 import itertools
 import json
-import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -42,26 +41,9 @@ def back_up(data: bytes, name: str, suffix: str) -> Path:
     return path
 
 
-def parse_entries(text: str) -> dict[str, Record]:
-    """Every whole entry, even from a file that is cut short or partly overwritten."""
-    records = {}
-    for match in re.finditer(r'("(?:[^"\\]|\\.)*")\s*:\s*(\{[^{}]*\})', text):
-        try:
-            name, entry = json.loads(match[1]), json.loads(match[2])
-        except ValueError:
-            continue
-        solved, hints = entry.get("solved"), entry.get("hints")
-        if isinstance(solved, str) and isinstance(hints, int) and hints >= 0:
-            records[name] = Record(solved, hints)
-    return records
-
-
-def as_stored(records: dict[str, Record]) -> dict[str, object]:
-    return {"version": VERSION, "exercises": {name: asdict(one) for name, one in records.items()}}
-
-
 def save(records: dict[str, Record]) -> None:
-    write_atomically(FILE, json.dumps(as_stored(records), indent=1).encode() + b"\n")
+    stored = {"version": VERSION, "exercises": {name: asdict(one) for name, one in records.items()}}
+    write_atomically(FILE, json.dumps(stored, indent=1).encode() + b"\n")
 
 
 def read_and_mend() -> dict[str, Record] | None:
@@ -73,15 +55,13 @@ def read_and_mend() -> dict[str, Record] | None:
         stored = json.loads(data)
         if stored["version"] > VERSION:
             return None
-    except (ValueError, TypeError, KeyError, RecursionError):
-        stored = None
-    records = parse_entries(data.decode(errors="replace"))
-    if stored != as_stored(records):
-        copy = back_up(data, "progress", ".json")
-        save(records)
-        say(f"{FILE} was damaged. All that could be read is kept, and the original is {copy}.")
+        entries = stored["exercises"].items()
+        return {name: Record(str(one["solved"]), int(one["hints"])) for name, one in entries}
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        say(f"{FILE} was damaged, and is kept as {back_up(data, 'progress', '.json')}.")
         say("Your exercises are untouched: `./course check` marks them as solved again.")
-    return records
+        save({})
+        return {}
 
 
 def load() -> dict[str, Record]:

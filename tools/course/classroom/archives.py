@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import os
+import re
 import stat
 import tempfile
 import time
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import IO
 
 from course.base.console import UsageError
+from course.base.encoding import detected
 from course.base.system import write_atomically
 
 MIB = 1 << 20
@@ -27,6 +29,8 @@ MAX_INDEX_BYTES = 16 * MIB  # A zip's list of names: about 100,000 files.
 MAX_FOLDER_DEPTH = 40
 JUNK = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+SOURCE_SUFFIX = re.compile(r"(\.(cu|cpp|c))(\.(cu|txt))*$|(?<=exercise)\.txt$", re.IGNORECASE)
+ARCHIVE_SUFFIX = re.compile(r"\.(zip|rar|7z|tar|tgz|tar\.\w+)$", re.IGNORECASE)
 UTF8_FLAG = 0x800
 ENCRYPTED_FLAG = 0x1
 
@@ -77,14 +81,7 @@ class Entry:
 
 def decode_name(raw: bytes) -> str:
     """Windows writes names in its local code page and does not say which."""
-    for encoding in ("utf-8", "gb2312"):
-        with contextlib.suppress(UnicodeDecodeError):
-            return raw.decode(encoding)
-    western = raw.decode("cp437")
-    if not all(letter.isascii() or "LATIN" in unicodedata.name(letter) for letter in western):
-        with contextlib.suppress(UnicodeDecodeError):
-            return raw.decode("gbk")
-    return western
+    return str(detected(raw, ("ascii", "utf_8", "gb18030", "cp437")))
 
 
 def tidy(name: str) -> str:
@@ -131,11 +128,8 @@ class BoundedReader(io.BufferedReader):
         return super().read(size)
 
 
-def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
-    names = info.filename.replace("\\", "/").split("/")
-    if not info.flag_bits & UTF8_FLAG:
-        with contextlib.suppress(UnicodeEncodeError):
-            names = [decode_name(name.encode("cp437")) for name in names]
+def zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> Entry | None:
+    names = path.replace("\\", "/").split("/")
     parts = tuple(tidy(name) for name in names if name not in ("", "."))
     if not parts or any(is_junk(part) and part != ".." for part in parts):
         return None
@@ -161,7 +155,16 @@ def list_zip(descriptor: int, stack: contextlib.ExitStack) -> list[Entry]:
         archive = stack.enter_context(zipfile.ZipFile(file))
     except ZIP_FAULTS as error:
         raise Unreadable(f"is not a readable zip ({error})") from error
-    entries = (zip_entry(archive, info) for info in archive.infolist())
+    # zipfile takes a name with no flag for cp437. They are decoded together, and so all alike.
+    local = [one.orig_filename for one in archive.infolist() if not one.flag_bits & UTF8_FLAG]
+    local = [name for name in local if not name.isascii() and "\n" not in name]
+    paths = dict(
+        zip(local, decode_name("\n".join(local).encode("cp437")).split("\n"), strict=False)
+    )
+    entries = (
+        zip_entry(archive, one, paths.get(one.orig_filename, one.filename))
+        for one in archive.infolist()
+    )
     return sorted(filter(None, entries), key=lambda entry: entry.parts)
 
 
@@ -203,6 +206,26 @@ class Unzipper:
             except Unreadable as error:
                 inner = [Entry(entry.parts, problem=str(error))]
             yield from self.expand(inner, depth + 1)
+
+
+def inside(own: list[Entry], stack: contextlib.ExitStack) -> list[Entry]:
+    """What the folder or zip holds whose entries these are."""
+    if own[0].is_folder:
+        return [replace(entry, parts=entry.parts[1:]) for entry in own if entry.parts[1:]]
+    with contextlib.suppress(Unreadable):
+        return Unzipper(stack).inside(own[0]) if own[0].is_zip else []
+    return []
+
+
+def list_class(path: Path, skip: Path | None, stack: contextlib.ExitStack) -> list[Entry]:
+    if path.is_dir():
+        return list_folder(path.resolve(), skip)
+    if not path.is_file():
+        raise UsageError(f"there is no folder or zip {path}")
+    try:
+        return list_zip(stack.enter_context(path.open("rb")).fileno(), stack)
+    except Unreadable as error:
+        raise UsageError(f"{path} {error}") from error
 
 
 def refuse_zip(path: Path, comment: bytes) -> None:

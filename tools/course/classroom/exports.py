@@ -1,13 +1,12 @@
-"""Finds the students and the columns for marks in a Canvas, Moodle or Blackboard export."""
+"""Finds the students and the columns for marks in a service's export."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
 from course.base.console import UsageError
-from course.classroom.sheet import Row, Sheet
+from course.base.sheet import Row, Sheet
 
 NUMBER = r"\d+(?:[.,\s']\d+)*"
 PARTICIPANT = re.compile(r"[^\d@]+(\d+)")
@@ -113,7 +112,7 @@ def moodle(header: Row, rows: list[Row]) -> Export | None:
     grade, top = position(header, "grade"), position(header, "maximum grade")
     if grade is None:
         words = {member.row[key].rstrip("0123456789") for member in members}
-        values = [{one.row[index] for one in members} for index in range(len(header.raw))]
+        values = [{one.row[index] for one in members} for index in range(len(header.cells))]
         fixed = [at for at, seen in enumerate(values) if len(seen) == 1 and number(min(seen))]
         if len(words) > 1 or not fixed or fixed[-1] < key + 2:
             return None
@@ -124,23 +123,37 @@ def moodle(header: Row, rows: list[Row]) -> Export | None:
     return Export("moodle", header, members, [column])
 
 
-READERS: list[Callable[[Row, list[Row]], Export | None]] = [canvas, blackboard, moodle]
+def brightspace(header: Row, rows: list[Row]) -> Export | None:
+    """A header is like `Lab 1 Points Grade <Numeric MaxPoints:10 Weight:5>`, and an ID `#4417`."""
+    key = position(header, "orgdefinedid", "username")
+    if key is None or position(header, "end-of-line indicator") is None:
+        return None
+    pattern = r"(.*) Points Grade <Numeric MaxPoints:([\d.,]+).*>"
+    matches = enumerate(re.fullmatch(pattern, cell) for cell in header.cells)
+    columns = [Column(index, found[0], found[1], found[2]) for index, found in matches if found]
+    names = [at for title in ("last name", "first name") if (at := position(header, title))]
+    members = [
+        Member(row[key].lstrip("#"), ", ".join(row[at] for at in names) or row[key], row)
+        for row in rows
+        if row[key]
+    ]
+    return Export("brightspace", header, members, columns)
+
+
+READERS = (canvas, blackboard, brightspace, moodle)
 
 
 def read_export(path: Path) -> tuple[Sheet, Export]:
     if not path.is_file():
         raise UsageError(f"there is no gradebook {path}")
-    data = path.read_bytes()
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(f"{path} is a workbook: save it as CSV, or give the service's own export")
-    sheets = [Sheet(data, separator) for separator in ",;\t"]
+    sheet = Sheet(path)
     for read in READERS:
-        for sheet in sheets:
-            for index, row in enumerate(sheet.rows[:HEADER_ROWS]):
-                if len(row.raw) > 1 and (export := read(row, sheet.rows[index + 1 :])):
-                    return sheet, export
+        for index, row in enumerate(sheet.rows[:HEADER_ROWS]):
+            if row.cells[1:] and (export := read(row, sheet.rows[index + 1 :])):
+                return sheet, export
     raise UsageError(
         f"{path} has no header that is known. It must be Canvas's gradebook export (Student, ID, "
         "...), the grading worksheet of a Moodle assignment (Identifier, Grade, Maximum Grade), "
-        "or Blackboard's export (Username, and columns that end in |NUMBER)"
+        "Blackboard's export (Username, and columns that end in |NUMBER), or Brightspace's "
+        "(OrgDefinedId or Username, ..., End-of-Line Indicator)"
     )

@@ -1,25 +1,25 @@
 """Matches students to a gradebook's rows by their IDs, and fills in one column."""
 
-import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Collection, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from course.base.console import UsageError
+from course.base.sheet import tidied
 from course.classroom.exports import Column, Member, number, position, read_export
 from course.classroom.marks import Graded
-from course.classroom.own_names import bare
-from course.classroom.services import SERVICES
-from course.classroom.sheet import tidied
+from course.classroom.services import FOLDERS, SERVICES, moment
 from course.classroom.submissions import Submission
 
-OTHER_IDS = re.compile(r"\b(id|e-?mail|username)\b", re.IGNORECASE)
+OTHER_IDS = re.compile(r"\b(id|e-?mail|username|orgdefinedid)\b", re.IGNORECASE)
 EXCUSED = re.compile(r"(ex|n/a|exempt|excused)\b", re.IGNORECASE)
 NO_MARK = ("", "-", "needs grading", "in progress")
-MOODLE_TIMES = ("%A, %d %B %Y, %I:%M %p", "%A, %d %B %Y, %H:%M", "%A, %B %d, %Y, %I:%M %p")
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold())
 
 
 def plain(identity: str) -> str:
@@ -52,13 +52,18 @@ class Gradebook:
 
     def other_ids(self, member: Member) -> list[str]:
         cells = zip(self.export.header.cells, member.row.cells, strict=False)
-        return [cell for header, cell in cells if cell and OTHER_IDS.search(header)]
+        return [cell.lstrip("#") for header, cell in cells if cell and OTHER_IDS.search(header)]
 
     def column(self, title: str | None, assignment: str) -> Column:
-        """The one that was asked for, the only one, or the one that the download is named for."""
+        """The one that was asked for, the one that the download is named for, or the only one.
+
+        Blackboard names both a download and a column for their assignment, so those must agree.
+        """
         columns = self.export.columns
         wanted = tidied(title or assignment).casefold()
         named = [one for one in columns if wanted in (one.header.casefold(), one.title.casefold())]
+        if not title and assignment and self.export.service == "blackboard":
+            title, named = assignment, [one for one in columns if words(one.title) == words(wanted)]
         chosen = named if title or named else columns
         if len(chosen) != 1:
             cause = (
@@ -76,18 +81,15 @@ class Gradebook:
             )
         return column
 
-    def doubts_about(self, column: Column, assignment: str) -> list[str]:
-        """Blackboard names both a download and a column for their assignment."""
-        if self.export.service != "blackboard" or not assignment:
-            return []
-        if bare(assignment) == bare(column.title):
-            return []
-        return [f"the download is for '{assignment}', and its marks are under '{column.title}'"]
+    def match(
+        self, submissions: list[Submission], layout: str, marked: Collection[str]
+    ) -> list[str]:
+        """Returns notes on those who sent nothing, and on work that matches nobody.
 
-    def match(self, submissions: Sequence[Submission], layout: str) -> list[str]:
-        """Returns notes on those who sent nothing, and on work that matches nobody."""
+        Whoever sent nothing and is `marked` by hand is added to the submissions.
+        """
         service = self.export.service
-        if layout in ("canvas", "moodle", "blackboard") and layout != service:
+        if layout in SERVICES.keys() - FOLDERS.keys() and layout != service:
             raise UsageError(
                 f"the download is from {SERVICES[layout]} and {self.path} is from "
                 f"{SERVICES[service]}, so their IDs have nothing in common"
@@ -105,6 +107,8 @@ class Gradebook:
         owners: dict[str, str] = {}
         for one in submissions:
             keys = set() if one.student in teams else by_any_id[plain(one.id)]
+            if layout == "brightspace":  # Its folders' numbers are often not those of its export.
+                keys = {k for k in keys if {*words(self.members[k].name)} <= {*words(one.student)}}
             if len(keys) != 1:
                 rows = "several rows" if keys else "nobody"
                 notes.append(
@@ -126,23 +130,29 @@ class Gradebook:
             raise UsageError(
                 f"nobody in the download is in {self.path}, which has no ID {submissions[0].id}."
                 + " Anonymous work can be matched only when Canvas shows the names." * is_anonymous
+                + " Leave out --gradebook, and copy the marks from grades.csv."
+                * (layout == "brightspace")
             )
-        silent = (member for key, member in self.members.items() if key not in owners)
-        return notes + [
-            f"{one.name} (ID {one.id}) sent nothing: the cell is left as it was" for one in silent
-        ]
+        for member in (member for key, member in self.members.items() if key not in owners):
+            aliases = {member.id, member.name, *self.other_ids(member)}
+            name = f"{member.name} (ID {member.id})"
+            if {*map(str.casefold, aliases)} & {*map(str.casefold, marked)}:
+                submissions.append(Submission(name, id=member.id, aliases=aliases))
+                self.matches[name] = member
+            else:
+                notes.append(f"{name} sent nothing: the cell is left as it was")
+        return notes
 
     def add_times(self, submission: Submission, member: Member) -> None:
         """Moodle says in its worksheet, and not in its download, when work was sent."""
-        header = self.export.header
-        columns = (position(header, title) for title in ("status", "last modified (submission)"))
-        status, sent = ("" if index is None else member.row[index] for index in columns)
-        submission.late = re.search(r"\blate\b", status) is not None
-        extension = re.search(r"Extension granted until: (.*?\d:\d\d(?: [AP]M)?)", status)
-        for form in MOODLE_TIMES:
-            with contextlib.suppress(ValueError):
-                submission.sent = datetime.strptime(sent, form)
-                submission.extension = datetime.strptime(extension[1], form) if extension else None
+        titles = ("status", "last modified (submission)", "due date")
+        columns = (position(self.export.header, title) for title in titles)
+        status, sent, due = ("" if index is None else member.row[index] for index in columns)
+        extension = re.findall(r"Extension granted until: (.*?\d:\d\d(?: [AP]M)?)", status)
+        dates = [moment(text) for text in (due, *extension) if text.strip("-")]
+        submission.has_worksheet, submission.late = True, re.search(r"\blate\b", status) is not None
+        submission.sent = None if None in dates else moment(sent)
+        submission.due = max(filter(None, dates), default=None)
 
     def decimal_mark(self, column: Column) -> str:
         cells = (cell for member in self.export.members for cell in member.row.cells)
@@ -159,20 +169,13 @@ class Gradebook:
             if (member := self.matches.get(student)) is None:
                 continue
             old = member.row[column.index]
-            has_mark = old.casefold() not in NO_MARK
-            causes = {
-                "the grader failed": not result.is_final,
-                f"it says {old}": EXCUSED.match(old),
-                f"it has {old}, and no answer was found": (
-                    has_mark and number(old) != 0 and not result.marks
-                ),
-            }
-            if cause := next(filter(causes.get, causes), None):
-                notes.append(f"{student}: the gradebook's cell is left as it was, since {cause}")
+            if EXCUSED.match(old):
+                notes.append(f"{student}: the gradebook's cell is left as it was: it says {old}")
+            if EXCUSED.match(old) or result.total is None:
                 continue
             points = result.total * (number(column.maximum) or 0) / worth
             points = points.quantize(Decimal("0.01"), ROUND_HALF_UP)
             self.sheet.put(member.row, column.index, str(points).replace(".", mark))
-            if has_mark and number(old) != points:
+            if old.casefold() not in NO_MARK and number(old) != points:
                 notes.append(f"{student}: {points} takes the place of {old} in the gradebook")
         return self.sheet.as_bytes(), notes

@@ -49,8 +49,9 @@ def leads(submissions: Sequence[Submission], lessons: Sequence[str]) -> list[str
         solutions = {shape(read_text(file)) for file in lesson.tests.glob("solution*.cu")}
         groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for one in submissions:
-            if lesson.name in one.answers:
-                groups[shape(one.answers[lesson.name].text)].append(one.student)
+            for first in one.answers.get(lesson.name, [])[:1]:
+                texts = [first.text, *(text for _, text in first.headers)]
+                groups[shape("\n".join(texts))].append(one.student)
         for answer, students in groups.items():
             is_known = answer in solutions
             if (is_known or students[1:]) and own_tokens(answer, starter) >= MIN_OWN_TOKENS:

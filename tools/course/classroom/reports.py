@@ -7,12 +7,13 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 
 from course.base.console import say
 from course.base.system import write_atomically
+from course.classroom.marking import Mark
 from course.classroom.marks import Graded, Lateness
 from course.classroom.rules import rounded
 
@@ -20,6 +21,10 @@ FEEDBACK_HEADING = "Feedback for "
 MOST_COMMON = 15
 STATE = ".progress"  # In the output folder.
 
+MISSING = "missing: no exercise.cu was found for it"
+ABOUT_UNMARKED = (
+    "No total is written for these. Mend their files, or use [days late] or [marks] in --rules."
+)
 ABOUT_LEADS = (
     "These are the same apart from names, comments and spacing. That is a reason to read them: it "
     "proves nothing, and has changed no mark."
@@ -47,7 +52,7 @@ def grades_csv(results: Sequence[Graded], lessons: Worth) -> bytes:
     for result in results:
         name, identity = map(as_text, (result.submission.student, result.submission.id))
         row = [name, *map(result.points, lessons), result.total, identity, result.lateness.said]
-        (quoted if ";" in name + identity else table).writerow(row)
+        (quoted if ";" in name + identity else table).writerow(row)  # None is an empty cell.
     return codecs.BOM_UTF8 + text.getvalue().encode()  # The mark tells Excel that this is UTF-8.
 
 
@@ -56,11 +61,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
-def lesson_feedback(result: Graded, lesson: str) -> str:
-    if lesson in result.marks:
-        path = result.submission.answers[lesson].path
-        return printable(f"File: {path}\n{result.marks[lesson].feedback}".rstrip())
-    return result.submission.absent[lesson]
+def lesson_feedback(result: Graded, lesson: str, text: Callable[[Mark], str]) -> str:
+    if lesson not in result.marks:
+        return MISSING
+    answer, mark = result.marks[lesson]
+    return printable(f"File: {answer.path}\n{text(mark)}".rstrip())
 
 
 def late_note(lateness: Lateness) -> list[str]:
@@ -69,29 +74,36 @@ def late_note(lateness: Lateness) -> list[str]:
     return [f"this work was {how}, which costs {lost}% of the points earned"] * (lost > 0)
 
 
-def feedback(result: Graded, lessons: Worth) -> str:
-    parts = [
-        f"{FEEDBACK_HEADING}{result.submission.student}: {result.total} of {total_of(lessons)}"
-    ]
-    if notes := late_note(result.lateness) + result.submission.notes:
+def out_of(points: Decimal | None, worth: object) -> str:
+    return "no mark yet" if points is None else f"{points} of {worth}"
+
+
+def feedback(result: Graded, lessons: Worth, text: Callable[[Mark], str]) -> str:
+    total = out_of(result.total, total_of(lessons))
+    parts = [f"{FEEDBACK_HEADING}{result.submission.student}: {total}"]
+    how = late_note(result.lateness) if result.by_hand is None else ["your teacher set this mark"]
+    if notes := how + result.reasons + result.submission.notes:
         parts.append("\n".join(f"Note: {note}" for note in notes))
-    for lesson in lessons:
-        heading = f"== {lesson}: {result.points(lesson)} of {lessons[lesson]} =="
-        parts.append(f"{heading}\n{lesson_feedback(result, lesson)}")
+    for lesson, worth in lessons.items():
+        heading = f"== {lesson}: {out_of(result.points(lesson), worth)} =="
+        parts.append(f"{heading}\n{lesson_feedback(result, lesson, text)}")
     return "\n\n".join(parts) + "\n"
 
 
-def attention(results: Sequence[Graded]) -> list[str]:
-    """Everything that was missing, ambiguous or unreadable."""
+def unmarked(results: Sequence[Graded]) -> list[str]:
+    return [f"{one.submission.student}: {why}" for one in results for why in one.reasons]
+
+
+def attention(results: Sequence[Graded], lessons: Worth) -> list[str]:
+    """What was missing, passed over or unreadable, and what was marked by hand."""
     lines = []
     for result in results:
-        submission = result.submission
-        reasons: dict[str, list[str]] = {}
-        for lesson, reason in submission.absent.items():
-            reasons.setdefault(reason, []).append(lesson)
-        own = [f"{', '.join(lessons)}: {reason}" for reason, lessons in reasons.items()]
-        own += [f"{name}: {one.feedback}" for name, one in result.marks.items() if not one.is_final]
-        lines += [f"{submission.student}: {line}" for line in submission.notes + own]
+        own = [note for note in result.submission.notes if note not in str(result.reasons)]
+        if result.by_hand is not None:
+            own.append(f"{result.by_hand} is the mark that your rules give")
+        elif missing := [one for one in lessons if one not in {*result.marks, *result.doubts}]:
+            own.append(f"{', '.join(missing)}: {MISSING}")
+        lines += [f"{result.submission.student}: {line}" for line in own]
     return lines
 
 
@@ -103,16 +115,22 @@ def summary(
     leads: Sequence[str],
 ) -> str:
     lines = [f"# Class summary\n\n{layout} The total is out of {total_of(lessons)}.\n"]
-    lines += ["| Lesson | Mean | Full marks | Missing or ambiguous | Out of |", "|---" * 5 + "|"]
+    if waiting := unmarked(results):
+        lines += [f"## No mark yet\n\n{ABOUT_UNMARKED}\n", *(f"- {one}" for one in waiting), ""]
+    lines += [
+        "## Means\n",
+        "| Lesson | Mean | Full marks | Missing or unsure | Out of |",
+        "|---" * 5 + "|",
+    ]
     for lesson, worth in lessons.items():
-        points = [result.points(lesson) for result in results]
-        absent = sum(lesson in result.submission.absent for result in results)
-        mean = round(sum(points, Decimal(0)) / len(points), 0 if worth >= 100 else 1)
+        points = [own for result in results if (own := result.points(lesson)) is not None]
+        absent = sum(lesson not in one.marks or lesson in one.doubts for one in results)
+        mean = round(sum(points, Decimal(0)) / len(points), int(worth < 100)) if points else ""
         lines.append(f"| {lesson} | {mean} | {points.count(worth)} | {absent} | {worth} |")
     mistakes = Counter(
         (lesson, mistake)
         for result in results
-        for lesson, mark in result.marks.items()
+        for lesson, (_, mark) in result.marks.items()
         for mistake in dict.fromkeys(mark.mistakes)
     )
     lines.append("\n## Most common mistakes\n")
@@ -120,7 +138,7 @@ def summary(
     for (lesson, mistake), count in mistakes.most_common(MOST_COMMON):
         lines.append(f"| {count} | {lesson} | {printable(mistake)} |")
     lines.append("\n## Needs your attention\n")
-    lines += [f"- {line}" for line in [*notes, *attention(results)]] or ["Nothing."]
+    lines += [f"- {line}" for line in [*notes, *attention(results, lessons)]] or ["Nothing."]
     if leads:
         lines.append(f"\n## Answers that are alike\n\n{ABOUT_LEADS}\n")
         lines += [f"- {line}" for line in leads]
@@ -154,12 +172,23 @@ def write_table(out: Path, name: str, new: bytes) -> None:
         write_atomically(place, new)
 
 
-def write_reports(out: Path, results: Sequence[Graded], lessons: Worth, overview: str) -> None:
-    names = file_names([result.submission.student for result in results])
-    for old in (out / "feedback").glob("*.txt"):
-        if old.name not in names and old.read_bytes().startswith(FEEDBACK_HEADING.encode()):
+def write_feedback(folder: Path, texts: Mapping[str, str]) -> None:
+    for old in folder.glob("*.txt"):
+        if old.name not in texts and old.read_bytes().startswith(FEEDBACK_HEADING.encode()):
             old.unlink()  # Its student is no longer among the submissions.
-    for name, result in zip(names, results, strict=True):
-        write_atomically(out / "feedback" / name, feedback(result, lessons).encode())
+    for name, text in texts.items():
+        write_atomically(folder / name, text.encode())
+
+
+def write_reports(
+    out: Path, results: Sequence[Graded], lessons: Worth, overview: str, shows_private: bool = False
+) -> None:
+    named = dict(zip(file_names([one.submission.student for one in results]), results, strict=True))
+    whole, told = (
+        {name: feedback(one, lessons, text) for name, one in named.items()}
+        for text in (lambda mark: mark.private or mark.feedback, lambda mark: mark.feedback)
+    )
+    write_feedback(out / "feedback", whole if shows_private else told)
+    write_feedback(out / "private", {} if shows_private or whole == told else whole)
     write_atomically(out / "summary.md", overview.encode())
     write_table(out, "grades.csv", grades_csv(results, lessons))

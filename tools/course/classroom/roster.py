@@ -3,21 +3,22 @@
 import contextlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from course.base.console import UsageError
-from course.classroom.archives import Entry, Unreadable, Unzipper, list_folder, list_zip, tidy
-from course.classroom.own_names import OwnNames, is_loose, is_work, stem
+from course.catalog.lessons import Lesson
+from course.classroom import archives
+from course.classroom.archives import ARCHIVE_SUFFIX, SOURCE_SUFFIX, Entry
 from course.classroom.services import (
-    BLACKBOARD,
+    FOLDERS,
     SERVICES,
     Hints,
     Label,
-    Reading,
+    label_of,
     read_names,
-    senders_in,
+    service_of,
     unclear,
 )
 
@@ -26,6 +27,8 @@ LAYOUTS = SERVICES | {
     "one": "one student's work",
 }
 WRAPPER = re.compile(r"(.*[ _-])?submissions|submission|class|students|downloads?", re.IGNORECASE)
+CHECKOUT = re.compile(r"lessons|tests|tools|common|docs|build|submission\.zip", re.IGNORECASE)
+Tops = dict[str, list[Entry]]  # The entries under each name at the top.
 
 
 @dataclass
@@ -34,7 +37,7 @@ class Student:
     id: str
     entries: list[Entry] = field(default_factory=list)
     late: bool = False  # The service says so.
-    is_from_a_service: bool = False
+    may_be_several: bool = False  # Nothing but a folder's name says that this is one person.
 
 
 @dataclass
@@ -50,139 +53,139 @@ class Roster:
         return f"Layout: {LAYOUTS[self.layout]}{title}. Found {count} student{'s' * (count != 1)}."
 
 
-def gathered(entries: list[Entry], reading: Reading, unnamed: Collection[str] = ()) -> Roster:
-    """Gives each entry to its student, under a name that suggests no lesson by theirs."""
-    roster = Roster(reading.layout, [], title=reading.title)
-    students: dict[tuple[str, str], Student] = {}
+def stem(name: str) -> str:
+    return ARCHIVE_SUFFIX.sub("", SOURCE_SUFFIX.sub("", name))
+
+
+def by_top(entries: list[Entry]) -> Tops:
+    tops: Tops = defaultdict(list)
     for entry in entries:
-        top = entry.parts[0]
-        label = reading.labels.get(top)
-        if label is None and (not is_work(entry) or top in unnamed or BLACKBOARD.fullmatch(top)):
-            roster.notes.append(f"{top} is no student's work for this assignment, and is not used")
-            continue
-        if label is None:
-            label = Label(stem(top), "", "" if entry.is_folder else top)
-            roster.notes.append(
-                f"{top} is not named as by {SERVICES[reading.layout]}, and counts as a student"
-            )
-        # Canvas has one name for an ID. Where --layout overrules a doubt, two names stay apart.
-        key = (label.id, label.name if reading.layout == "canvas" or not label.id else "")
-        student = students.setdefault(key, Student(label.name, label.id or label.name))
-        student.late |= label.late
-        student.is_from_a_service = bool(label.id)
-        parts = tuple(filter(None, (label.rest, *entry.parts[1:]))) or entry.parts
-        student.entries.append(replace(entry, parts=parts, sent=label.sent, upload=label.upload))
-    namesakes = Counter(student.name for student in students.values())
-    for student in students.values():
-        if namesakes[student.name] > 1 and student.id != student.name:
-            student.name += f" ({student.id})"
-    roster.students = sorted(students.values(), key=lambda one: (one.name.casefold(), one.name))
-    roster.notes = list(dict.fromkeys(roster.notes))
-    return roster
+        tops[entry.parts[0]].append(entry)
+    return dict(tops)
 
 
-def by_top(entries: list[Entry]) -> dict[str, list[Entry]]:
-    groups: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        groups[entry.parts[0]].append(entry)
-    return groups
-
-
-def names_and_work(entries: list[Entry]) -> tuple[dict[str, Entry], set[str]]:
-    names = {entry.parts[0]: entry for entry in entries}
-    return names, {entry.parts[0] for entry in entries if is_work(entry)}
+def work_in(tops: Tops) -> list[str]:
+    """The folders, archives and sources. A stray PDF or spreadsheet is none."""
+    return [name for name, own in tops.items() if stem(name) != name or own[0].is_folder]
 
 
 class Splitter:
     def __init__(self, lessons: Collection[str], hints: Hints, stack: contextlib.ExitStack) -> None:
-        self.names, self.hints, self.stack = OwnNames(lessons), hints, stack
+        self.hints, self.stack = hints, stack
+        names = sorted([*lessons, *(Lesson(one).slug for one in lessons)], key=len, reverse=True)
+        words = [re.sub(r"[\W_]", ".?", name) for name in names]
+        words += [r"(?:lesson|ex|lab|hw)[ _-]*\d\d?|exc?erci[sc]e[ _-]*\d*|(?:main|solution)$"]
+        self.coursework = re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(words)})(?![^\W_])")
 
-    def inside(self, own: list[Entry], stack: contextlib.ExitStack) -> list[Entry]:
-        """What the folder or zip holds whose entries these are."""
-        if own[0].is_folder:
-            return [replace(entry, parts=entry.parts[1:]) for entry in own if entry.parts[1:]]
-        with contextlib.suppress(Unreadable):
-            return Unzipper(stack).inside(own[0]) if own[0].is_zip else []
-        return []
+    def owner(self, name: str) -> tuple[str, str]:
+        """The words before and after those for the work, in a name like `Ana Díaz_exercise3.cu`."""
+        before, *others = self.coursework.split(stem(name))
+        after = re.sub(r"(?i)\(\d+\)|\bcopy\b|^[ _-]*\d\d?$", "", "".join(others))
+        return before.strip(" _.-"), after.strip(" _.-")
 
-    def with_downloads_opened(self, entries: list[Entry], labelled: Collection[str]) -> list[Entry]:
+    def names_nobody(self, name: str) -> bool:
+        return CHECKOUT.fullmatch(name) is not None or not any(self.owner(name))
+
+    def gathered(self, tops: Tops, labels: Mapping[str, Label], roster: Roster) -> Roster:
+        """Gives each entry to its student, under a name that suggests no lesson by theirs."""
+        students: dict[tuple[str, str], Student] = {}
+        work = set(work_in(tops))
+        for top, entries in tops.items():
+            label = labels.get(top)
+            is_for_another = label_of(top, "blackboard") and roster.layout == "blackboard"
+            if label is None and (top not in work or self.names_nobody(top) or is_for_another):
+                roster.notes.append(f"{top} is no student's work for this assignment: not used")
+                continue
+            if label is None:
+                label = Label(stem(top), "", "" if entries[0].is_folder else top)
+                roster.notes.append(f"{top} is not named like the others, and counts as a student")
+            # Where --layout overrules a doubt, two names with one ID on Canvas stay apart.
+            key = (label.id, label.name if roster.layout == "canvas" or not label.id else "")
+            student = students.setdefault(key, Student(label.name, label.id or label.name))
+            student.late |= label.late
+            student.may_be_several = not label.id and not self.hints.layout
+            for entry in entries:
+                parts = tuple(filter(None, (label.rest, *entry.parts[1:]))) or entry.parts
+                moved = replace(entry, parts=parts, sent=label.sent, upload=label.upload)
+                student.entries.append(moved)
+        namesakes = Counter(student.name for student in students.values())
+        for student in students.values():
+            if namesakes[student.name] > 1 and student.id != student.name:
+                student.name += f" ({student.id})"
+        roster.students = sorted(students.values(), key=lambda one: (one.name.casefold(), one.name))
+        return roster
+
+    def from_a_service(self, tops: Tops, folder: str) -> Roster | None:
         """Two sections' downloads, or one beside its own zip, are one class."""
-        opened = []
-        for name, own in by_top(entries).items():
+        layout, work = self.hints.layout, work_in(tops)
+        layout = layout or service_of(work, stem(folder))
+        unnamed = [name for name in work if not (layout and label_of(name, layout))]
+        for name in unnamed if layout not in FOLDERS else ():
             with contextlib.ExitStack() as stack:
-                inner = [] if name in labelled else self.inside(own, stack)
-                senders = senders_in(*names_and_work(inner), self.hints)
-                if senders > 1 or (senders and labelled):
+                inner = by_top(archives.inside(tops[name], stack))
+                own = self.hints.layout or service_of(work_in(inner), "")
+                labels = [label_of(one, own or "") for one in work_in(inner)]
+                # One student's ex_2_1_a.cu and ex_3_1_b.cu fit Canvas's form too.
+                senders = {one.id for one in labels if one and (one.id[2:] or own != "canvas")}
+                if senders and all(labels) and (own == layout or (len(senders) > 1 and not layout)):
                     self.stack.enter_context(stack.pop_all())
-                    own = inner
-            opened += own
-        return opened
+                    others = (one for top in tops if top != name for one in tops[top])
+                    layout = own
+                    tops = by_top([*others, *(one for each in inner.values() for one in each)])
+        if layout is None:
+            return None
+        firsts = {name: own[0] for name, own in tops.items()}
+        labels_by_name, title = read_names(firsts, stem(folder), layout, self.hints)
+        roster = Roster(layout, [], title=title)
+        return self.gathered(tops, labels_by_name, roster) if labels_by_name else None
 
-    def refuse_groups(self, entries: list[Entry]) -> None:
-        """A folder for each section, or for each lesson, would pass for a student."""
-        groups = by_top(list(filter(is_work, entries)))
-        seen: list[set[str]] = []
-        for name, own in groups.items():
-            with contextlib.ExitStack() as stack:
-                inner = self.inside(own, stack)
-            people = self.names.people(inner)
-            if is_lesson := not any(self.names.around_coursework(name)):
-                people |= {
-                    one.path for one in inner if is_loose(one) and not self.names.is_unnamed(one)
-                }
-            if len(people) < 2 or (not is_lesson and any(people & other for other in seen)):
-                return
-            seen.append(people)
-        if seen[1:]:
-            name, (first, second, *_) = next(iter(groups)), sorted(seen[0])
-            raise unclear(
-                f"{name} holds {first} and {second}, which may be two students",
-                "a run for each such folder",
-                "--layout one" if is_lesson else "--layout folders, which takes it for one student",
+    def by_own_names(self, tops: Tops) -> Roster:
+        """A folder or zip is a student. Loose files have the name before or after the work's."""
+        labels, spellings = {}, dict[str, str]()
+        for name in work_in(tops):
+            is_folder = tops[name][0].is_folder
+            owner = sign = name if is_folder else stem(name)
+            if SOURCE_SUFFIX.search(name) and not is_folder:
+                before, after = self.owner(name)
+                owner = f"{before} {after}".strip()
+                is_whole = before and self.coursework.search(stem(name))
+                sign = before if is_whole else re.split(r"[ _.-]", owner)[0]
+            other = spellings.setdefault(re.sub(r" ?\(\d\)$", "", sign).casefold(), owner)
+            if other != owner and not self.hints.layout:
+                cause = f"{other} and {owner} may be one student's work, or two people's"
+                raise unclear(cause, "a folder for each student", "--layout folders, for two")
+            if owner:
+                labels[name] = Label(owner, "", "" if is_folder else name)
+        return self.gathered(tops, labels, Roster("folders", []))
+
+    def split(self, tops: Tops, folder: str, holds_students: bool) -> Roster | None:
+        """None if `folder` is one student's. A lone folder or zip may wrap the class."""
+        layout, work = self.hints.layout, work_in(tops)
+        is_lone = len(work) == 1 and not self.names_nobody(work[0])
+        service = service_of(work, stem(folder))
+        if is_lone and service in (None, "canvas"):  # Canvas's names are the least telling.
+            inner = by_top(archives.inside(tops[work[0]], self.stack))
+            roster = self.split(inner, work[0], WRAPPER.fullmatch(stem(work[0])) is not None)
+            is_class = roster and (
+                roster.title or (roster.layout in SERVICES and roster.students[1:])
             )
-
-    def split(self, entries: list[Entry], folder: str, holds_students: bool) -> Roster | None:
-        """None if `folder` seems to be one student's. A lone folder or zip may wrap the class."""
-        is_one = self.names.is_one_submission(entries)
-        wants_folders = self.hints.layout == "folders"
-        names, work = names_and_work(entries)
-        reading = None if is_one else read_names(names, work, folder, self.hints)
-        if len(work) > 1 and holds_students and not is_one and not wants_folders:
-            opened = self.with_downloads_opened(entries, reading.labels if reading else ())
-            if service := read_names(*names_and_work(opened), folder, self.hints):
-                return gathered(opened, service, self.names.unnamed(opened))
-        may_wrap = not reading or reading.layout == "canvas"  # Its names are the least telling.
-        if len(work) == 1 and may_wrap and (not is_one or wants_folders):
-            (name,) = work
-            wraps = WRAPPER.fullmatch(stem(name)) is not None
-            inner = self.split(self.inside(by_top(entries)[name], self.stack), name, wraps)
-            if inner and (not reading or (inner.layout in SERVICES and inner.students[1:])):
-                return inner
-        if reading:
-            # A teacher's own solution.cu may lie beside the download.
-            return gathered(entries, reading, self.names.unnamed(entries))
-        if not self.hints.layout:
-            self.refuse_groups(entries)
-        if is_one or not work or self.hints.layout in SERVICES:
+            if roster and (is_class or not service):
+                return roster
+        if layout != "folders" and (roster := self.from_a_service(tops, folder)):
+            return roster
+        if layout in SERVICES or not work or (is_lone and not holds_students):
             return None
-        if not holds_students and len(work if wants_folders else self.names.people(entries)) < 2:
+        unnamed = [name for name in work if self.names_nobody(name)]
+        if not holds_students and not layout:
+            is_numbered = any(re.match(r"\d\d?(?![^\W_])", name) for name in work)
+            return None if unnamed or is_numbered else self.by_own_names(tops)
+        named = [name for name in work if name not in unnamed]
+        if not named and (not layout or is_lone or not holds_students):
             return None
-        unnamed = self.names.unnamed(entries)
-        if unnamed and not holds_students and not wants_folders:
-            cause = f"{folder} holds {unnamed[0]} like one student, and other work like a class"
+        if own := [name for name in unnamed if not layout and stem(name).lower() != "solution"]:
+            cause = f"{folder} holds {own[0]} like one student, and {named[0]} like a class"
             raise unclear(cause, "--layout folders", "--layout one")
-        return gathered(entries, self.names.read(entries, self.hints))
-
-
-def list_class(path: Path, skip: Path | None, stack: contextlib.ExitStack) -> list[Entry]:
-    if path.is_dir():
-        return list_folder(path.resolve(), skip)
-    if not path.is_file():
-        raise UsageError(f"there is no folder or zip {path}")
-    try:
-        return list_zip(stack.enter_context(path.open("rb")).fileno(), stack)
-    except Unreadable as error:
-        raise UsageError(f"{path} {error}") from error
+        return self.by_own_names(tops)
 
 
 def find_students(
@@ -192,20 +195,18 @@ def find_students(
     hints: Hints,
     skip: Path | None = None,
 ) -> Roster:
-    entries = list_class(path, skip, stack)
-    outside = ("../", "/")
-    notes = [f"{entry.path} {entry.problem}" for entry in entries if entry.path.startswith(outside)]
-    entries = [entry for entry in entries if not entry.path.startswith(outside)]
-    name = tidy(path.resolve().name)
-    splitter = Splitter(lessons, hints, stack)
-    roster = None if hints.layout == "one" else splitter.split(entries, name, holds_students=True)
+    entries = archives.list_class(path, skip, stack)
+    outside = [entry for entry in entries if entry.path.startswith(("../", "/"))]
+    entries = [entry for entry in entries if entry not in outside]
+    tops, name = by_top(entries), archives.tidy(path.resolve().name)
+    splitter, work = Splitter(lessons, hints, stack), work_in(tops)
+    roster = None if hints.layout == "one" else splitter.split(tops, name, holds_students=True)
     if roster is None and hints.layout in SERVICES:
-        raise UsageError(f"nothing in {path} is named as by {SERVICES[hints.layout]}")
-    _, work = names_and_work(entries)
-    if roster is None and work:
-        is_named = len(work) == 1 and not splitter.names.is_one_submission(entries)
-        name = stem(work.pop() if is_named else name)
-        roster = Roster("one", [Student(name, name, entries)])
-    roster = roster or gathered(entries, Reading("folders", {}))
-    roster.notes[:0] = notes
+        titled = f" with --title '{hints.title}'" if hints.title else ""
+        raise UsageError(f"nothing in {path} is named as by {SERVICES[hints.layout]}{titled}")
+    if roster is None:
+        name = stem(work[0] if len(work) == 1 and not splitter.names_nobody(work[0]) else name)
+        student = Student(name, name, entries, may_be_several=not hints.layout)
+        roster = Roster("one", [student] if work else [])
+    roster.notes[:0] = [f"{entry.path} {entry.problem}" for entry in outside]
     return roster

@@ -56,6 +56,8 @@ class Rules:
     error_penalty: Fraction = Fraction(1, 2)
     exercises: dict[str, dict[str, Fraction]] = field(default_factory=dict)
     days_late: dict[str, int] = field(default_factory=dict)  # By student, where the teacher says.
+    # By student: a total in points, or with True as a share of all the points.
+    marks: dict[str, tuple[Fraction, bool]] = field(default_factory=dict)
 
     def scheme(self, lesson: str, checks: Sequence[str]) -> Scheme:
         """Checks that have no points of their own share what is left."""
@@ -124,6 +126,9 @@ def add_rule(rules: Rules, section: str, key: str, text: str) -> None:
     kind, name = simplified(section), simplified(key)
     if kind == "days late":
         rules.days_late[key] = int(parts(r"\d{1,4}", "2")[0])
+    elif kind == "marks":
+        found = parts(rf"({AMOUNT}) ?(%?)", "17.5 or 85%")
+        rules.marks[key] = amount(found[1]) / (100 if found[2] else 1), bool(found[2])
     elif kind != "class":
         lesson = find_lesson(section, all_exercises())
         given = rules.exercises.setdefault(lesson.name, {})

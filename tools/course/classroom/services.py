@@ -1,12 +1,8 @@
-"""Reads the names that Canvas, Moodle, Blackboard and GitHub Classroom give to students' work.
-
-One name can often be read in several ways, so each reader gets all of a download's names.
-"""
+"""Reads the names that a course's service gives to students' work."""
 
 import contextlib
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -14,17 +10,34 @@ from course.base.console import UsageError
 from course.base.encoding import decode
 from course.classroom.archives import Entry, Unreadable
 
-CANVAS_FILE = r"(?:(?P<file>\d+)_(?P<rest>.+)|(?:text|link)\.html)"
-CANVAS_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{{5}})_{CANVAS_FILE}")
-CANVAS_QUIZ = re.compile(r"(?P<name>\D*?)_?(?P<id>\d+)_question_\d+_(?P<file>\d+)_(?P<rest>.+)")
-CANVAS_NUMBERS = re.compile(rf"(?<![^_])(?=(?P<id>\d+)_{CANVAS_FILE}$)")
-MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)", re.IGNORECASE)
-BLACKBOARD = re.compile(r"(.+?_.+?)_attempt_(\d{4}(?:-\d\d){2,5})(?:_(.*)|\.\w+)?", re.IGNORECASE)
-WORK = re.compile(r"\.(cu|zip)\b", re.IGNORECASE)
-USUAL_STEMS = {"", "exercise", "main", "solution", "submission"}
-DATE = re.compile(r"20\d\d[01]\d[0-3]\d")
-
-Names = Mapping[str, Entry]  # Each name at the top, and a file or folder that bears it.
+SERVICES = {
+    "canvas": "Canvas",
+    "moodle": "Moodle",
+    "blackboard": "Blackboard",
+    "brightspace": "Brightspace",
+    "github": "GitHub Classroom",
+    "classroom50": "Classroom 50",
+}
+CANVAS_FILE = r"(?:(?:question_\d+_)?(?P<upload>\d+)_(?P<rest>.+)|(?:text|link)\.html)"
+# The most telling come first. Blackboard's `id` still starts with the assignment's title.
+PATTERNS = [
+    ("moodle", r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<rest>.*)"),
+    ("blackboard", r"(?P<id>.+?_.+?)_attempt_(?P<sent>\d{4}(-\d\d){2,5})(_(?P<rest>.*)|\.\w+)?"),
+    (
+        "brightspace",
+        r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<sent>((?! - ).)*\b20\d\d\b.*?)( - (?P<rest>.+))?",
+    ),
+    ("canvas", rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[a-z0-9]{{5}})_{CANVAS_FILE}"),
+    # A team's name may end with a short number: team_2_4417_90211_exercise.cu.
+    *(
+        ("canvas", rf"((?P<name>.+?)_)??(?P<late>LATE_)?(?P<id>{digits})_{CANVAS_FILE}")
+        for digits in (r"\d{3,}", r"\d+")
+    ),
+]
+# These two name the folder around the repositories, which are TITLE-username.
+FOLDERS = {"github": r"(.+)-submissions", "classroom50": r"(.+)_submissions_\d{4}[\dT_-]+"}
+USUAL_FILE = re.compile(r"(exercise|main|solution|submission)\b|.*\.(?!cu$|zip$)\w+$|$", re.I)
+DATES = ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y", "%Y-%m-%d")
 
 
 @dataclass(frozen=True)
@@ -32,7 +45,7 @@ class Label:
     """What one name says."""
 
     name: str
-    id: str
+    id: str = ""  # The service's.
     rest: str = ""  # The file's name as the student gave it.
     sent: datetime | None = None
     upload: int = 0  # Later uploads have higher numbers.
@@ -48,215 +61,117 @@ class Hints:
     is_enrolled: Callable[[str], bool] = lambda _: False
 
 
-@dataclass(frozen=True)
-class Reading:
-    layout: str
-    labels: dict[str, Label]
-    title: str = ""
-
-
 def unclear(cause: str, *options: str) -> UsageError:
     return UsageError(f"nobody was graded: {cause}. Settle it with {' or '.join(options)}.")
 
 
-def canvas_labels(text: str) -> list[Label]:
-    """There are two if the student's name ends with a number, or the file's starts with one."""
-
-    def label(found: re.Match[str], name: str, late: str | None) -> Label:
-        upload = int(found["file"] or 0)
-        return Label(
-            name or found["id"], found["id"], found["rest"] or "", None, upload, bool(late)
-        )
-
-    if found := CANVAS_ANONYMOUS.fullmatch(text):
-        return [label(found, f"anon_{found['id']}", found["late"])]
-    if found := CANVAS_QUIZ.fullmatch(text):
-        return [label(found, found["name"], None)]
-    labels = []
-    for found in list(CANVAS_NUMBERS.finditer(text))[:2]:
-        before = text[: found.start()]
-        name = re.sub(r"(^LATE|_LATE|_late)?_$", "", before)
-        labels.append(label(found, name, before[len(name) : -1]))
-    return labels
-
-
-def canvas(names: Names, _folder: str, hints: Hints) -> Reading:
-    ways = {name: labels for name in names if (labels := canvas_labels(name))}
-    # The first two numbers are the IDs, unless one is too short for this download: Team_2_4417_...
-    shortest = min([3, *(len(labels[0].id) for labels in ways.values() if not labels[1:])])
-    chosen = {
-        name: next((label for label in labels if len(label.id) >= shortest), labels[0])
-        for name, labels in ways.items()
-    }
-
-    def is_convincing(label: Label) -> bool:
-        is_long = len(label.id) >= 3 and label.upload >= 100
-        is_usual = is_long or not label.rest or ".cu" in label.rest.lower()
-        return hints.is_enrolled(label.id) or (is_usual and not DATE.fullmatch(label.id))
-
-    is_canvas = hints.layout or any(map(is_convincing, chosen.values()))
-    return Reading("canvas", chosen if is_canvas else {})
-
-
-def doubt_about_canvas(labels: Mapping[str, Label], others: int, hints: Hints) -> str:
-    """People also write names such as cs_4230_101_ana.zip."""
-    by_id: dict[str, list[str]] = defaultdict(list)
-    for name, label in labels.items():
-        by_id[label.id].append(name)
-    files = [label.rest.lower() for label in labels.values() if WORK.search(label.rest)]
-    stems = {re.sub(r"\..*|[\W\d_]", "", file) for file in files} - USUAL_STEMS
-    is_one_name = len({label.name for label in labels.values()}) == 1
-    for number, names in by_id.items():
-        if not names[1:] or hints.is_enrolled(number) or CANVAS_ANONYMOUS.fullmatch(names[0]):
-            continue
-        own = [labels[name] for name in names]
-        if (
-            others >= len(labels)
-            or len({label.name for label in own}) > 1
-            or (len({label.upload for label in own}) < len(own) and len(stems) > 1)
-            # Canvas numbers a second file of the same name.
-            or (is_one_name and (len(stems) > 1 or len(set(files)) < len(files)))
-        ):
-            return (
-                f"{names[0]} and {names[1]} may be one student's files from Canvas, or two people's"
-            )
-    return ""
-
-
-def moodle(names: Names, _folder: str, _hints: Hints) -> Reading:
-    found = filter(None, map(MOODLE.fullmatch, names))
-    return Reading("moodle", {one[0]: Label(one[1], one[2], one[3]) for one in found})
-
-
-def refuse_shared_ids(labels: Mapping[str, Label]) -> None:
-    """Files that were once in Moodle keep its names when they are sent to another service."""
-    first: dict[str, Label] = {}
-    for label in labels.values():
-        if (other := first.setdefault(label.id, label)).name != label.name:
-            cause = f"{other.name} and {label.name} have the same ID, if Moodle named their files"
-            raise unclear(cause, "--layout and the service's name")
-
-
-def blackboard(names: Names, _folder: str, _hints: Hints) -> Reading:
-    """Each label still has the title before the username."""
-    labels = {}
-    for found in filter(None, map(BLACKBOARD.fullmatch, names)):
+def moment(text: str) -> datetime | None:
+    """Such as `Monday, 5 October 2026, 7:56 PM`, `Oct 5, 2026 756 PM` or `2026-10-05-19-56-31`."""
+    if re.fullmatch(r"\d{4}(-\d\d){2,5}", text):
+        text = f"{text[:10]} {text[11:13] or '00'}:{text[14:16] or '00'}:{text[17:] or '00'}"
+    text = re.sub(r"^\w+day,|,", "", text).strip()
+    text = re.sub(r" (\d\d?)[:_]?(\d\d)(:\d\d)? ?([AP]M)?$", r" \1:\2\3 \4", text).strip()
+    for form in (f"{day} {time}" for day in DATES for time in ("%I:%M %p", "%H:%M", "%H:%M:%S")):
         with contextlib.suppress(ValueError):
-            year, month, day, hour, minute, second, *_ = *map(int, found[2].split("-")), 0, 0, 0
-            sent = datetime(year, month, day, hour, minute, second)
-            labels[found[0]] = Label(found[1], found[1], found[3] or "", sent)
-    return Reading("blackboard", labels)
+            return datetime.strptime(text, form)
+    return None
 
 
-def titles_in_receipts(labels: Mapping[str, Label], names: Names) -> set[str]:
-    """Blackboard adds a .txt for each attempt, which begins `Name: Ana Lee (ana_lee)`."""
-    titles = set()
+def label_of(name: str, layout: str) -> Label | None:
+    for pattern in (pattern for own, pattern in PATTERNS if own == layout):
+        if found := re.fullmatch(pattern, name, re.IGNORECASE):
+            part = dict.fromkeys(("name", "sent", "upload", "late"), "") | found.groupdict("")
+            who = f"anon_{part['id']}" if part["name"] == "anon" else part["name"] or part["id"]
+            when, upload = moment(part["sent"]) if part["sent"] else None, int(part["upload"] or 0)
+            return Label(who, part["id"], part["rest"], when, upload, bool(part["late"]))
+    return None
+
+
+def service_of(names: list[str], folder: str) -> str | None:
+    """The one that named the folder, or else the one that fits most of the names."""
+    for service, pattern in FOLDERS.items():
+        if named := re.fullmatch(pattern, folder):
+            start = f"{named[1]}-" if service == "github" else ""
+            if any(name.startswith(start) for name in names):
+                return service
+    counts = {own: sum(label_of(name, own) is not None for name in names) for own, _ in PATTERNS}
+    best = max(counts, key=counts.__getitem__)
+    return best if 2 * counts[best] >= len(names) > 0 else None
+
+
+def refuse_lookalikes(labels: Mapping[str, Label], layout: str, hints: Hints) -> None:
+    """People also write names such as cs_4230_101_ana.zip, and pass on files from Moodle."""
+    is_one_name = layout == "canvas" and len({label.name for label in labels.values()}) == 1
+    is_one_name = is_one_name and not any(one.name == f"anon_{one.id}" for one in labels.values())
+    first: dict[str, str] = {}
     for name, label in labels.items():
-        if not label.rest and name.endswith(".txt"):
-            with contextlib.suppress(Unreadable):
-                user = re.match(r".*\((.+)\) *\n", decode(names[name].read(1 << 20)))
-                if user and label.id.endswith(f"_{user[1]}"):
-                    titles.add(label.id.removesuffix(f"_{user[1]}"))
-    return titles
+        other = labels[first.setdefault(label.id, name)]
+        is_usual = label.rest != other.rest and all(map(USUAL_FILE.match, (label.rest, other.rest)))
+        is_odd = label.name != other.name or (is_one_name and not is_usual)
+        if is_odd and label is not other and not hints.is_enrolled(label.id):
+            cause = f"{first[label.id]} and {name} may be one student's files, or two people's"
+            raise unclear(cause, f"--layout {layout}", "--layout folders")
 
 
-def shared_starts(texts: Collection[str], separator: str) -> list[str]:
-    """What all could have as a title, from the shortest."""
-    first = min(texts)
-    starts = (first[:end] for end in range(1, len(first) - 1) if first[end] == separator)
-    return [start for start in starts if all(text.startswith(start + separator) for text in texts)]
+def listed_users(tops: Mapping[str, Entry], layout: str) -> set[str]:
+    """Blackboard's receipts begin `Name: Ana Lee (ana_lee)`, and scores.csv's rows with a user."""
+    file, pattern = (r".*_attempt_[\d-]+\.txt", r"\A.*\((.+)\) *$")
+    if layout != "blackboard":
+        file, pattern = (r"scores\.csv", r'^"?([\w-]+)')
+    users: set[str] = set()
+    for entry in (entry for name, entry in tops.items() if re.fullmatch(file, name)):
+        with contextlib.suppress(Unreadable):
+            users.update(re.findall(pattern, decode(entry.read(1 << 20)), re.MULTILINE))
+    return {user.casefold() for user in users}
 
 
-def blackboard_title(labels: Mapping[str, Label], names: Names, hints: Hints) -> str:
-    senders = sorted({label.id for label in labels.values()})
-    stated, titles = sorted(titles_in_receipts(labels, names)), shared_starts(senders, "_")
-    cause = f"{senders[0]} and {senders[-1]} seem to be for different assignments"
-    mixed = unclear(cause, "--title TITLE")
-    if not titles or not set(stated) <= set(titles) or stated[1:]:
-        raise mixed
-    enrolled = {
-        title: sum(hints.is_enrolled(sender[len(title) + 1 :]) for sender in senders)
-        for title in titles
+def title_of(senders: list[str], joint: str, is_user: Callable[[str], bool]) -> str:
+    """Each sender is a title, `joint` and a username, and both may hold `joint` too."""
+    first = senders[0]
+    starts = (first[:end] for end in range(1, len(first) - 1) if first[end] == joint)
+    users = {
+        title: [one[len(title) + 1 :] for one in senders]
+        for title in starts
+        if all(one.startswith(title + joint) for one in senders)
     }
-    best = stated or [title for title in titles if enrolled[title] == max(enrolled.values())]
+    known = {title: sum(map(is_user, own)) for title, own in users.items()}
+    best = [title for title in users if known[title] == max(known.values())]
     # With several students and no other sign, the title is all that their names share.
-    if best[1:] and (not senders[1:] or enrolled[best[0]]):
-        users = " or ".join(senders[0][len(title) + 1 :] for title in best)
+    if best[1:] and (not senders[1:] or known[best[0]]):
+        choices = " or ".join(users[title][0] for title in best)
         options = (f"--title '{title}'" for title in best)
-        raise unclear(f"the username in {senders[0]} may be {users}", *options)
-    numbers = [re.match(r"(\d\d?)_.", sender[len(best[-1]) + 1 :]) for sender in senders]
-    if not stated and not enrolled[best[-1]] and all(numbers):  # Lab_1_ana and Lab_2_ana.
-        raise mixed
+        raise unclear(f"the username in {first} may be {choices}", *options)
+    numbered = best and all(re.match(rf"\d\d?{joint}.", one) for one in users[best[-1]])
+    if not best or (numbered and not known[best[-1]]):  # Lab_1_ana and Lab_2_ana.
+        cause = f"{first} and {senders[-1]} seem to be for different assignments"
+        raise unclear(cause, "--title TITLE")
     return best[-1]
 
 
-def github(names: Names, folder: str, hints: Hints) -> Reading:
-    named = re.fullmatch(r"(.+)-submissions(\.zip)?", folder)
-    slug = hints.title or (named and named[1]) or ""
-    if not slug and hints.layout and len(names) > 1:
-        slug = "".join(shared_starts(names, "-")[-1:])
-    labels = {}
-    for name, entry in names.items():
-        if slug and name.startswith(f"{slug}-") and (entry.is_folder or entry.is_zip):
-            user = name[len(slug) + 1 : None if entry.is_folder else -len(".zip")]
-            labels[name] = Label(user, user, "" if entry.is_folder else "repository.zip")
-    return Reading("github", labels, slug)
-
-
-# Where two fit equally many names, the earlier is the more telling.
-READERS = {"moodle": moodle, "blackboard": blackboard, "github": github, "canvas": canvas}
-SERVICES = {
-    "canvas": "Canvas",
-    "moodle": "Moodle",
-    "blackboard": "Blackboard",
-    "github": "GitHub Classroom",
-}
-
-
-def senders_in(names: Names, work: Collection[str], hints: Hints) -> int:
-    """How many students these are from, if a service named all of the work."""
-    readings = (
-        read(names, "", replace(hints, layout=None)) for read in (moodle, blackboard, canvas)
-    )
-    labels = next((one.labels for one in readings if work and one.labels.keys() >= set(work)), {})
-    # A student's own ex_2_1_a.cu and ex_3_1_b.cu fit Canvas's form too.
-    return len({one.id for name, one in labels.items() if one.id[2:] or MOODLE.fullmatch(name)})
-
-
-def read_names(names: Names, work: Collection[str], folder: str, hints: Hints) -> Reading | None:
-    """The service that named these, if one did. `work` are the folders, archives and sources."""
-    readers = [read for layout, read in READERS.items() if hints.layout in (None, layout)]
-    readings = [read(names, folder, hints) for read in readers]
-    best = max(
-        readings, key=lambda one: (len(one.labels.keys() & work), bool(one.labels)), default=None
-    )
-    if best is None or not best.labels:
-        return None
-    for other in readings:
-        if strays := sorted((other.labels.keys() & work) - best.labels.keys()):
-            raise unclear(
-                f"{min(best.labels)} is named as by {SERVICES[best.layout]}, but {strays[0]} as "
-                f"by {SERVICES[other.layout]}",
-                *(f"--layout {layout}" for layout in (best.layout, other.layout, "folders")),
-            )
-    if best.layout == "moodle" and not hints.layout:
-        refuse_shared_ids(best.labels)
-    if best.layout == "canvas" and not hints.layout:
-        others = len(set(work) - best.labels.keys())
-        if doubt := doubt_about_canvas(best.labels, others, hints):
-            raise unclear(doubt, "--layout canvas", "--layout folders")
-        if others > len(best.labels) and not any(
-            hints.is_enrolled(label.id) for label in best.labels.values()
-        ):
-            return None
-    if best.layout != "blackboard":
-        return best
-    title = hints.title or blackboard_title(best.labels, names, hints)
-    labels = {
+def read_names(
+    tops: Mapping[str, Entry], folder: str, layout: str, hints: Hints
+) -> tuple[dict[str, Label], str]:
+    """A label for each name that the service gave, and the assignment's title if it is known."""
+    labels = {name: label for name in tops if (label := label_of(name, layout))}
+    title, joint = hints.title, "-" if layout in FOLDERS else "_"
+    if layout in FOLDERS:
+        for name, entry in tops.items():
+            if entry.is_folder or entry.is_zip:
+                sender = name if entry.is_folder else name[: -len(".zip")]
+                labels[name] = Label(sender, sender, "" if entry.is_folder else "repository.zip")
+        named = re.fullmatch(FOLDERS[layout], folder)
+        if named and any(name.startswith(f"{named[1]}-") for name in labels):
+            title = title or (named[1] if layout == "github" or "-" in named[1] else None)
+    elif layout != "blackboard":
+        if not hints.layout:
+            refuse_lookalikes(labels, layout, hints)
+        return labels, ""
+    if labels and not title:
+        listed, senders = listed_users(tops, layout), sorted({one.id for one in labels.values()})
+        is_user = (lambda user: user.casefold() in listed) if listed else hints.is_enrolled
+        title = title_of(senders, joint, is_user)
+    return {
         name: replace(label, name=user, id=user)
-        for name, label in best.labels.items()
-        if (user := label.id.removeprefix(f"{title}_")) != label.id
-    }
-    if not labels:
-        raise UsageError(f"no name starts with --title '{title}': one is {min(best.labels)}")
-    return Reading(best.layout, labels, title)
+        for name, label in labels.items()
+        if (user := label.id.removeprefix(f"{title}{joint}")) != label.id
+    }, title or ""

@@ -1,20 +1,27 @@
 """Decides which of one student's files is their answer to each exercise."""
 
 import contextlib
+import posixpath
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 
-from course.base.encoding import decode
-from course.catalog.exercises import is_untouched
-from course.catalog.lessons import Lesson
-from course.classroom.archives import Entry, Unreadable, Unzipper
-from course.classroom.own_names import ANSWER_NAME, ARCHIVE_SUFFIX, EXERCISE_NAME, SOURCE_SUFFIX
-from course.classroom.roster import Student
+from course.base.console import CourseError, Progress
+from course.base.encoding import decode, read_text
+from course.catalog.exercises import HEADER_SUFFIXES, headers, included, is_untouched
+from course.catalog.lessons import Lesson, all_exercises
+from course.classroom.archives import ARCHIVE_SUFFIX, SOURCE_SUFFIX, Entry, Unreadable, Unzipper
+from course.classroom.roster import Roster, Student, find_students, stem
+from course.classroom.services import Hints
 
+EXERCISE_NAME = re.compile(r"exc?erci[sc]e", re.IGNORECASE)
+ANSWER_NAME = re.compile(r"(main|solution)\b", re.IGNORECASE)
+PLAIN_NAME = re.compile(r"(exercise|main|solution)(-\d+)?\.cu", re.IGNORECASE)
+COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # From Canvas, or from a browser.
 MAX_SOURCE_BYTES = 256 * 1024
 MAX_SOURCES = 200
 MAX_NOTES = 20
@@ -33,29 +40,51 @@ FUNCTION_WEIGHT = 10  # Against 1 for a line.
 class Answer:
     path: str
     text: str
-    well_named: bool = True
+    headers: tuple[tuple[str, str], ...] = ()  # Paths and texts, where those are not the course's.
     sent: datetime | None = None
     upload: int = 0
 
     @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
     def is_meant(self) -> bool:
         """Whether its name shows that it is no scratch file."""
-        return self.well_named or ANSWER_NAME.match(self.path.rpartition("/")[2]) is not None
+        return bool(EXERCISE_NAME.search(self.name) or ANSWER_NAME.match(self.name))
+
+    @property
+    def rank(self) -> tuple[bool, bool, int, int, bool, int]:
+        """Within one attempt. docs/teaching.md gives the order."""
+        is_plain, zips = (
+            PLAIN_NAME.fullmatch(self.name) is not None,
+            self.path.lower().count(".zip/"),
+        )
+        is_exercise = EXERCISE_NAME.search(self.name) is not None
+        return is_plain, self.is_meant, self.upload, -zips, is_exercise, -self.path.count("/")
 
 
 @dataclass
 class Submission:
     student: str
-    answers: dict[str, Answer] = field(default_factory=dict)  # By lesson.
-    absent: dict[str, str] = field(default_factory=dict)  # By lesson: why there is no answer.
+    # By lesson: the different answers in the latest attempt that has one, the likeliest first.
+    answers: dict[str, list[Answer]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     id: str = ""
-    sent: datetime | None = None  # When the last of its answers was.
+    unsure: dict[str, str] = field(default_factory=dict)  # By lesson: why it can have no mark.
+    unread: dict[str, str] = field(default_factory=dict)  # By lesson: why it may deserve more.
     late: bool = False  # The service says so.
-    extension: datetime | None = None  # A due date of the student's own.
-    aliases: set[str] = field(default_factory=set)  # What the gradebook calls the student.
-    files: dict[str, list[str]] = field(default_factory=dict)  # By lesson, graded or not.
-    rivals: list[list[Answer]] = field(default_factory=list)  # Different answers to one lesson.
+    sent: datetime | None = None  # This and the rest come from the gradebook.
+    due: datetime | None = None  # The student's own.
+    has_worksheet: bool = False
+    aliases: set[str] = field(default_factory=set)
+
+
+Found = dict[str, list[Answer]]  # By lesson.
+
+
+def starters() -> dict[str, str]:
+    return {lesson.name: read_text(lesson.starter) for lesson in all_exercises()}
 
 
 def features(text: str) -> set[tuple[str, int]]:
@@ -76,6 +105,7 @@ class Sorter:
     def __init__(self, starters: Mapping[str, str], graded: Collection[str]) -> None:
         self.starters = starters
         self.graded = list(graded)
+        self.given: dict[str, dict[str, str]] = {}  # The course's headers, by lesson.
         every = {lesson: features(text) for lesson, text in starters.items()}
         seen = Counter(feature for own in every.values() for feature in own)
         self.marks = {name: {one for one in own if seen[one] == 1} for name, own in every.items()}
@@ -130,96 +160,134 @@ class Sorter:
     def effort(self, lesson: str, answer: Answer) -> int:
         """0 for the starter, 1 for the starter with other comments, and 2 for more."""
         starter = self.starters[lesson]
-        if is_untouched(Lesson(lesson), answer.text, starter):
+        if not answer.headers and is_untouched(Lesson(lesson), answer.text, starter):
             return 0
-        return 1 if code_of(answer.text) == code_of(starter) else 2
+        return 2 if answer.headers or code_of(answer.text) != code_of(starter) else 1
 
-    def choose(self, lesson: str, found: list[Answer]) -> list[Answer]:
-        """The best answers that differ. docs/teaching.md gives the order."""
+    def with_headers(self, lesson: str, answer: Answer, files: Mapping[str, list[Entry]]) -> Answer:
+        """They lie where they would in a checkout, or else beside the answer."""
+        if lesson not in self.given:
+            self.given[lesson] = {at: read_text(one) for at, one in headers(Lesson(lesson)).items()}
+        folder, times = posixpath.dirname(answer.path), {}
 
-        def rank(one: Answer) -> tuple[datetime, int, bool, int, bool]:
-            effort = self.effort(lesson, one)
-            return one.sent or datetime.min, effort, one.is_meant, one.upload, one.well_named
+        def read(path: str) -> str | None:
+            own = posixpath.join(folder, posixpath.relpath(f"/{path}", f"/lessons/{lesson}"))
+            places = (own, posixpath.join(folder, path), posixpath.join(folder, Path(path).name))
+            with contextlib.suppress(StopIteration, Unreadable):
+                sent = next(filter(None, (files.get(posixpath.normpath(at)) for at in places)))
+                texts = [decode(entry.read(MAX_SOURCE_BYTES)) for entry in sent]
+                times[path] = sent[texts.index(texts[-1])].sent
+                return texts[-1]
+            return None
 
-        top = max(map(rank, found), default=None)
-        best = [answer for answer in found if rank(answer) == top]
-        best.sort(key=lambda answer: (len(answer.path), answer.path), reverse=True)
-        distinct = list({tuple(answer.text.split()): answer for answer in best}.values())
-        return distinct if top and top[1] == 2 else distinct[-1:]
+        found = included(Lesson(lesson), answer.text, read).items()
+        own = tuple(sorted(one for one in found if self.given[lesson].get(one[0]) != one[1]))
+        sent = max(filter(None, (answer.sent, *(times[path] for path, _ in own))), default=None)
+        return replace(answer, headers=own, sent=sent)
 
-    def passed_over(self, lesson: str, chosen: Answer, found: list[Answer]) -> list[str]:
-        """A note on work that lost to another file. An attempt that was improved on needs none."""
-        others = [
-            one
-            for one in found
-            if one.is_meant and self.effort(lesson, one) == 2
-            if code_of(one.text) != code_of(chosen.text)
-        ]
-        if others and self.effort(lesson, chosen) < 2:
-            return [f"the latest attempt has the starter of {lesson}, and an earlier one an answer"]
-        paths = [one.path for one in others if one.sent == chosen.sent]
-        return [f"{chosen.path} is graded, and not {path}" for path in paths[:1]]
-
-    def gather(self, entries: list[Entry], notes: list[str]) -> dict[str, list[Answer]]:
-        found: dict[str, list[Answer]] = defaultdict(list)
-        sources = 0
+    def gather(self, entries: list[Entry], notes: list[str]) -> tuple[Found, list[Entry]]:
+        """The answers by lesson, and the files that could not be used, each with its problem."""
+        found: Found = defaultdict(list)
+        unused, sources, files = [], 0, defaultdict(list)
+        for entry in sorted(entries, key=lambda one: (one.sent or datetime.min, one.upload)):
+            if entry.path.endswith(HEADER_SUFFIXES):
+                for path in {entry.path, COPY_NUMBER.sub("", entry.path)}:
+                    files[path].append(entry)
         for entry in entries:
             name = entry.parts[-1]
             well_named = EXERCISE_NAME.search(name) is not None
-            if is_part_of_the_course(entry.parts, well_named):
+            if is_part_of_the_course(entry.parts, well_named) or name.endswith(HEADER_SUFFIXES):
                 continue
-            if entry.problem:
-                notes.append(f"{entry.path} {entry.problem}")
-            elif entry.opener is None:
-                continue
-            elif ARCHIVE_SUFFIX.search(name):
-                notes.append(f"{entry.path} is not opened: only zips are")
-            elif not SOURCE_SUFFIX.search(name) or COURSE_FILES.match(name):
-                if well_named or SOURCE_SUFFIX.search(name):
-                    notes.append(f"{entry.path} is not an exercise file, and is not used")
-            elif (sources := sources + 1) > MAX_SOURCES:
-                notes.insert(0, f"only the first {MAX_SOURCES} source files were looked at")
-                break
-            else:
-                try:
-                    text = decode(entry.read(MAX_SOURCE_BYTES))
-                except Unreadable as error:
-                    notes.append(f"{entry.path} {error}")
+            try:
+                if entry.problem:
+                    raise Unreadable(entry.problem)
+                if entry.opener is None or not (well_named or stem(name) != name):
                     continue
-                answer = Answer(entry.path, text, well_named, entry.sent, entry.upload)
+                if ARCHIVE_SUFFIX.search(name):
+                    raise Unreadable("is not opened: only zips are")
+                if not SOURCE_SUFFIX.search(name) or COURSE_FILES.match(name):
+                    raise Unreadable("is not an exercise file, and is not used")
+                if sources == MAX_SOURCES:
+                    raise Unreadable(f"is past the limit of {MAX_SOURCES} source files")
+                text = decode(entry.read(MAX_SOURCE_BYTES))
                 if self.is_a_lessons_program(entry.parts, text):
-                    sources -= 1
-                elif lesson := self.place(entry.parts, answer):
-                    found[lesson].append(answer)
-                else:
-                    notes.append(f"{entry.path} is ambiguous: nothing shows which lesson it is for")
-        return found
+                    continue
+                sources += 1
+                answer = Answer(entry.path, text, (), entry.sent, entry.upload)
+                if (lesson := self.place(entry.parts, answer)) is None:
+                    raise Unreadable("is ambiguous: nothing shows which lesson it is for")
+                if lesson in self.graded:
+                    found[lesson].append(self.with_headers(lesson, answer, files))
+            except Unreadable as error:
+                unused.append(replace(entry, problem=str(error)))
+        notes += [f"{entry.path} {entry.problem}" for entry in unused[:MAX_NOTES]]
+        notes += [f"and {len(unused) - MAX_NOTES} more such files"] * (len(unused) > MAX_NOTES)
+        return found, unused
+
+    def choose(self, lesson: str, found: list[Answer], student: Student, into: Submission) -> None:
+        def standing(one: Answer) -> tuple[datetime, int]:
+            return one.sent or datetime.min, self.effort(lesson, one)
+
+        def work(one: Answer) -> object:
+            return tuple(one.text.split()), one.headers
+
+        top = max(map(standing, found))
+        latest = sorted((one for one in found if standing(one) == top), key=lambda one: one.path)
+        latest.sort(key=lambda one: one.rank, reverse=True)
+        rivals: dict[object, Answer] = {}
+        for one in latest if top[1] == 2 else latest[:1]:
+            # The same file again is no later than it was the first time.
+            times = (other.sent for other in found if other.sent and work(other) == work(one))
+            rivals.setdefault(work(one), replace(one, sent=min(times, default=None)))
+            is_level = one.rank == latest[0].rank and work(one) != work(latest[0])
+            if student.may_be_several and (is_level or not are_together(one, latest[0])):
+                into.unsure[lesson] = f"{latest[0].path} and {one.path} may be two students' work"
+        into.answers[lesson] = list(rivals.values())
+        if top[1] < 2 and any(self.effort(lesson, one) == 2 for one in found):
+            into.unsure[lesson] = "the latest attempt has the starter, and an earlier one an answer"
+        elif any(one.sent and one.sent > top[0] for one in student.entries):
+            into.notes.append(f"the latest attempt has no {lesson}, so that of {top[0]} is graded")
 
     def sort(self, student: Student) -> Submission:
         submission = Submission(student.name, id=student.id, late=student.late)
         with contextlib.ExitStack() as stack:
-            found = self.gather(list(Unzipper(stack).expand(student.entries)), submission.notes)
-        if len(submission.notes) > MAX_NOTES:
-            submission.notes[MAX_NOTES:] = [f"and {len(submission.notes) - MAX_NOTES} more notes"]
-        submission.files = {lesson: [one.path for one in own] for lesson, own in found.items()}
-        latest = max(filter(None, (entry.sent for entry in student.entries)), default=None)
+            entries = list(Unzipper(stack).expand(student.entries))
+            found, unused = self.gather(entries, submission.notes)
         for lesson in self.graded:
-            chosen = self.choose(lesson, found[lesson])
-            if len(chosen) == 1:
-                submission.answers[lesson] = chosen[0]
-                submission.notes += self.passed_over(lesson, chosen[0], found[lesson])
-                if (sent := chosen[0].sent) != latest:
-                    remark = f"the latest attempt has no {lesson}, so that of {sent} is graded"
-                    submission.notes.append(remark)
-            elif chosen:
-                paths = " and ".join(sorted(answer.path for answer in chosen[:5]))
-                submission.absent[lesson] = f"ambiguous: {paths} differ, so none was graded"
-                submission.rivals.append(chosen)
-            else:
-                submission.absent[lesson] = "missing: no exercise.cu was found for it"
-        times = (answer.sent for answer in submission.answers.values())
-        submission.sent = max(filter(None, times), default=latest)
+            if found[lesson]:
+                self.choose(lesson, found[lesson], student, submission)
+            since = max(filter(None, (one.sent for one in found[lesson])), default=datetime.min)
+            for entry in unused:
+                name = entry.parts[-1]
+                is_likely = ARCHIVE_SUFFIX.search(name) or (
+                    SOURCE_SUFFIX.search(name) and Answer(name, "").is_meant
+                )
+                if (is_likely or not found[lesson]) and (entry.sent or since) >= since:
+                    submission.unread.setdefault(lesson, f"{entry.path} {entry.problem}")
         return submission
+
+
+def collect(
+    path: Path, lessons: list[str], out: Path, hints: Hints
+) -> tuple[Roster, list[Submission]]:
+    sorter = Sorter(starters(), lessons)
+    submissions: list[Submission] = []
+    with contextlib.ExitStack() as stack, Progress("Reading submissions") as progress:
+        roster = find_students(path, list(sorter.starters), stack, hints, skip=out)
+        for student in roster.students:
+            progress.update(f"[{len(submissions) + 1}/{len(roster.students)}]")
+            submissions.append(sorter.sort(student))
+    if not submissions:
+        lines = [f"{path} holds no student's folder or zip.", *roster.notes[:5]]
+        raise CourseError("\n".join(lines))
+    return roster, submissions
+
+
+def are_together(first: Answer, second: Answer) -> bool:
+    """Whether one lies in the other's folder or below it. ana/ and bo/ do not."""
+    usual = r"(?i)submission[^/]*\.zip/|(lessons/)?\d\d-[\w-]+/(?=[^/]*$)|[^/]*$"
+    shorter, longer = sorted((re.sub(usual, "", one.path) for one in (first, second)), key=len)
+    return longer.startswith(shorter)
 
 
 def code_of(text: str) -> list[str]:

@@ -4,9 +4,9 @@ import argparse
 import importlib
 from pathlib import Path
 
+from course.base import fetch
 from course.base.console import UsageError
 from course.bench.table import read_results
-from course.toolchain import provision
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def main(args: argparse.Namespace) -> int:
     if not args.csv.is_file():
         raise UsageError(f"there is no file {args.csv}. Make one: ./course bench --csv {args.csv}")
     results = read_results(args.csv)
-    provision.use_matplotlib()
+    fetch.module("matplotlib")
     plots = importlib.import_module("course.bench.plots")  # It imports matplotlib.
     for path in plots.draw_all(results, args.out or args.csv.parent):
         print(path)

@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from course import options
-from course.base.console import UsageError, say
+from course.base.console import UsageError
 from course.base.system import locked
 from course.catalog.lessons import select_exercises
+from course.classroom import reports
 from course.classroom.gradebook import Gradebook
 from course.classroom.likeness import leads
 from course.classroom.marking import Grader
-from course.classroom.marks import doubts_about_lateness, refuse_unclear_days
-from course.classroom.reports import STATE, attention, summary, write_reports, write_table
+from course.classroom.marks import FAILED, check_names, grade, notes_on_lateness
 from course.classroom.roster import LAYOUTS
 from course.classroom.rules import read_rules
 from course.classroom.services import Hints
-from course.classroom.whole_class import collect, grade
+from course.classroom.submissions import collect
 
 SHOWN_NOTES = 20
 GRADEBOOK = "gradebook.csv"
@@ -30,11 +30,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_lessons(parser)
     options.add_rules(parser)
     parser.add_argument(
-        "--gradebook", type=Path, metavar="EXPORT", help="from Canvas, Moodle or Blackboard"
+        "--gradebook", type=Path, metavar="EXPORT", help="as your service exported it"
     )
     parser.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill")
     parser.add_argument("--layout", choices=LAYOUTS, help="default: what the names show")
-    parser.add_argument("--title", help="what starts each name from Blackboard or GitHub Classroom")
+    parser.add_argument("--title", help="what comes before the username in each of the names")
+    parser.add_argument(
+        "--private",
+        choices=("hidden", "visible"),
+        default="hidden",
+        help="whether feedback/ shows your private checks (default: hidden)",
+    )
+    parser.add_argument(
+        "--no-sandbox",
+        action="store_true",
+        help="where students' code cannot be confined, run it with your files and network",
+    )
 
 
 def main(args: argparse.Namespace) -> int:
@@ -52,36 +63,37 @@ def main(args: argparse.Namespace) -> int:
     print(roster.describe())
     notes = roster.notes
     if book:
-        notes += book.match(submissions, roster.layout)
+        notes += book.match(submissions, roster.layout, rules.marks)
         column = book.column(args.column, roster.title)
-        notes += [] if args.column else book.doubts_about(column, roster.title)
     elif (out / GRADEBOOK).exists():
         notes.append(f"{GRADEBOOK} is from an earlier run: --gradebook brings it up to date")
-    refuse_unclear_days(submissions, rules)
-    notes += doubts_about_lateness(submissions, rules, roster.layout)
-    with locked(out / STATE / "lock"):
+    notes += check_names(submissions, rules)
+    with locked(out / reports.STATE / "lock"):
         hidden = [source, out, *(path.resolve() for path in (args.gradebook, args.rules) if path)]
-        grader = Grader(lessons, hidden, out / STATE, rules)
-        for warning in grader.warnings:
-            say(f"warning: {warning}")
-        results = grade(submissions, grader, rules)
+        grader = Grader(lessons, hidden, out / reports.STATE, rules, confined=not args.no_sandbox)
+        if grader.sandbox.method == "none":
+            notes.append("students' code ran with no sandbox, so it could read the solutions")
+        results = grade(submissions, grader, rules, roster.layout)
+        notes += notes_on_lateness(results, rules, roster.layout)
         if book:
             table, remarks = book.fill(column, results, sum(grader.worth.values()))
-            write_table(out, GRADEBOOK, table)
+            reports.write_table(out, GRADEBOOK, table)
             notes += remarks
         alike = leads(submissions, names)
-        overview = summary(results, grader.worth, roster.describe(), notes + grader.warnings, alike)
-        write_reports(out, results, grader.worth, overview)
-    remarks = notes + attention(results)
+        overview = reports.summary(results, grader.worth, roster.describe(), notes, alike)
+        reports.write_reports(out, results, grader.worth, overview, args.private == "visible")
+    remarks = notes + reports.attention(results, grader.worth)
     for remark in remarks[:SHOWN_NOTES]:
         print(remark)
     if len(remarks) > SHOWN_NOTES:
         print(f"... and {len(remarks) - SHOWN_NOTES} more in summary.md")
     if alike:
         print("Some answers are alike. summary.md lists them, and no mark was changed.")
-    print(
-        f"Students graded: {len(results)}. See grades.csv, summary.md and feedback/ in {args.out}"
-    )
+    marked = sum(result.total is not None for result in results)
+    print(f"Students graded: {marked}. See grades.csv, summary.md and feedback/ in {args.out}")
     if book:
         print(f"{GRADEBOOK} has their marks under '{column.header}', out of {column.maximum}.")
-    return int(not all(result.is_final for result in results))
+    if waiting := reports.unmarked(results):
+        print(f"\nStudents with no mark yet: {len(results) - marked}. {reports.ABOUT_UNMARKED}")
+        print("\n".join(f"  {line}" for line in waiting))
+    return int(any(FAILED in line for line in waiting))

@@ -9,9 +9,9 @@ from course import options
 from course.catalog.lessons import all_exercises, select_exercises
 from course.classroom.archives import refuse_zip, write_zip
 from course.classroom.autograder import FAILED, RULES
-from course.classroom.copies import course_files, say_what_is_added
-from course.classroom.proof import prove
 from course.classroom.rules import read_rules
+from course.handout.copies import course_files, say_what_is_added
+from course.handout.proof import prove
 
 COMMENT = b"CUDA Step by Step autograder, format 1"
 # Gradescope copies run_autograder to /autograder, and unpacks the zip in /autograder/source.
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--private",
         choices=VISIBILITIES,
         default="hidden",
-        help="when students see your private checks (default: hidden)",
+        help="when students see your private checks' names and messages (default: hidden)",
     )
 
 
@@ -70,5 +70,7 @@ def main(args: argparse.Namespace) -> int:
     print(f"Wrote {args.file}. Set the assignment's autograder points to {worth}.")
     if rules.due or rules.days_late:
         print("On Gradescope, the assignment's own due date and extensions say who is late.")
+    if rules.marks:
+        print("[marks] is not used on Gradescope: change a score there by hand.")
     say_what_is_added(course)
     return 0

@@ -7,17 +7,19 @@ from course import options
 from course.base.console import CourseError, UsageError
 from course.base.encoding import with_includes
 from course.base.paths import ROOT, shown
-from course.catalog.exercises import OWN_FILES
 from course.catalog.lessons import select_exercises
-from course.classroom.copies import course_files, listing, say_what_is_added
-from course.classroom.handout_readme import readme
-from course.classroom.proof import KEPT_BACK, prove
+from course.handout.copies import course_files, say_what_is_added, unvetted
+from course.handout.proof import KEPT_BACK, prove
+from course.handout.readme import readme
 from course.publishing import notebook
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
     options.add_lessons(parser)
+    parser.add_argument(
+        "--with-edits", action="store_true", help="also hand out your changes to the course's files"
+    )
 
 
 def main(args: argparse.Namespace) -> int:
@@ -26,6 +28,12 @@ def main(args: argparse.Namespace) -> int:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not empty: name a new or empty folder")
     files = course_files(lessons, private_checks=False)
+    if not args.with_edits and (found := sorted(unvetted(files, lessons))):
+        raise CourseError(
+            "nothing was written, since these could give an answer away:\n"
+            + "".join(f"  {line}\n" for line in found)
+            + "Undo those changes, or add --with-edits if students should get them."
+        )
     # An exercise with none but private checks is tried with those.
     unchecked = [lesson for lesson in lessons if not lesson.exercise_file("check.cu").exists()]
     whole = course_files(unchecked, private_checks=True) if unchecked else {}
@@ -37,7 +45,6 @@ def main(args: argparse.Namespace) -> int:
     prove(whole | files, lessons)
     pages = {"ABOUT.md": files["README.md"], "README.md": readme(lessons).encode()}
     pages[notebook.NAME] = notebook.notebook(lessons)
-    pages[OWN_FILES.relative_to(ROOT).as_posix()] = listing(files)
     for name, data in (files | pages).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)

@@ -7,7 +7,7 @@ from course import options
 from course.base.console import CourseError
 from course.base.encoding import read_text
 from course.base.paths import ROOT
-from course.catalog.exercises import is_untouched, warn_of_own_headers
+from course.catalog.exercises import is_untouched, own_headers
 from course.catalog.lessons import select_exercises
 from course.classroom.archives import write_zip
 
@@ -25,11 +25,12 @@ def main(args: argparse.Namespace) -> int:
         if not lesson.exercise.is_file():
             raise CourseError(f"{lesson.exercise} is missing: put it back, or use ./course reset")
     files = {str(one.exercise.relative_to(ROOT)): one.exercise.read_bytes() for one in lessons}
-    write_zip(args.file, files, COMMENT)
+    headers = sorted({name for lesson in lessons for name in own_headers(lesson)})
+    write_zip(args.file, files | {name: (ROOT / name).read_bytes() for name in headers}, COMMENT)
     for lesson in lessons:
         untouched = is_untouched(lesson, read_text(lesson.exercise))
         print(f"  {lesson.name}{' (not started)' if untouched else ''}")
+    if headers:
+        print(f"  with the headers that they include: {', '.join(headers)}")
     print(f"Packed into {args.file.absolute()}")
-    for lesson in lessons:
-        warn_of_own_headers(lesson)
     return 0

@@ -8,22 +8,22 @@ of tests/ or lessons/.
 """
 
 import os
-import re
 import secrets
 import shutil
 import stat
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from course.base.console import CourseError
-from course.base.encoding import decode, line_directive
-from course.base.paths import EMULATOR
+from course.base.encoding import decode, line_directive, read_text
+from course.base.fetch import DISK_FULL
+from course.base.paths import EMULATOR, ROOT
 from course.base.system import cores
-from course.catalog.exercises import headers, read_exercise
+from course.catalog.exercises import headers, include_folders, own_headers, read_exercise
 from course.catalog.lessons import Lesson
 from course.judge import explain
 from course.judge.harness import OBJECTS, Check, Harness, prepare
@@ -44,42 +44,46 @@ RUN_VARIABLES = {
     "OMP_NUM_THREADS": "4",
     "OMP_WAIT_POLICY": "passive",
 }
+NO_HEADERS: Mapping[str, str] = {}
 HANGS = ("endless-loop", "endless-kernel", "tiny-chunks")
 
 
 Runner = Callable[..., Outcome]  # Sandbox.run, or run_unconfined.
 
 
-def lay_out(harness: Harness, source: bytes, folder: Path) -> None:
-    """Puts the exercise in `folder`, beside the headers that it may include."""
-    for name, header in headers(harness.lesson).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(decode(header.read_bytes()).encode())
-    (folder / "exercise.cu").write_bytes(decode(source).encode())
-
-
-def includes_a_solution(folder: Path, messages: str) -> bool:
-    if re.search(r"error: [^\n]*solution[^\n/]*: No such file", messages):
-        return True
-    depfile = folder / "depends"
-    read = compiler.dependencies(depfile) if depfile.exists() else []
-    return any(name.lower().endswith(".cu") and name != "exercise.cu" for name in read)
+def lay_out(lesson: Lesson, source: bytes, own: Mapping[str, str], folder: Path) -> str:
+    """Puts the exercise and its headers in `folder` as in a checkout. Returns its name there."""
+    name = lesson.exercise.relative_to(ROOT).as_posix()
+    texts = {path: read_text(file) for path, file in headers(lesson).items()}
+    for path, text in (texts | dict(own) | {name: decode(source)}).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(text.encode())
+    return name
 
 
 def compile_exercise(
-    harness: Harness, source: bytes, folder: Path, runner: Runner = run_unconfined
+    harness: Harness,
+    source: bytes,
+    folder: Path,
+    runner: Runner = run_unconfined,
+    own: Mapping[str, str] = NO_HEADERS,
 ) -> tuple[str, str] | None:
     """Makes folder/program, or else returns a mistake and its explanation."""
-    lay_out(harness, source, folder)
-    words = ["-I.", "-MD", "-MF", "depends", "exercise.cu", *harness.objects, "-o", "program"]
-    command = compiler.command(harness.backend, *map(str, words))
+    name = lay_out(harness.lesson, source, own, folder)
+    words = [*(f"-I{one}" for one in include_folders(harness.lesson)), "-MMD", "-MF", "depends"]
+    command = compiler.command(harness.backend, *words, name, *harness.objects, "-o", "program")
     limits = GPU_LIMITS if harness.backend == "gpu" else COMPILE_LIMITS
     outcome = runner(command, folder, limits, {"LC_ALL": "C"}, untrusted=False)
     messages = outcome.stdout + outcome.stderr
-    if includes_a_solution(folder, messages):
-        return "includes-solution", "The file includes a solution or another .cu file."
+    # nvcc lists its own headers too, and the emulator has seen the file first.
+    is_listed = harness.backend == "emulator" and (folder / "depends").exists()
+    read = set(compiler.dependencies(folder / "depends") if is_listed else ()) - {name}
+    if failure := explain.forbidden_include(read, messages):
+        return failure
     if outcome.limit:
         return "compile-error", f"The compiler was stopped: {limits.describe(outcome.limit)}."
+    if outcome.status != 0 and DISK_FULL.search(messages):
+        raise CourseError(f"the disk that holds {folder.parent} is full, so nothing is judged")
     return explain.compile_failure(messages) if outcome.status != 0 else None
 
 
@@ -114,6 +118,7 @@ def run_check(check: Check, program: Path, seed: int, limits: Limits, runner: Ru
 def check_file(
     harness: Harness,
     source: bytes,
+    own: Mapping[str, str] = NO_HEADERS,
     *,
     seed: int | None = None,
     runner: Runner = run_unconfined,
@@ -122,8 +127,8 @@ def check_file(
 ) -> Verdict:
     """The same source and seed give the same verdict. With no seed, the inputs are fresh.
 
-    `shown_as` is the file's name in explanations. `hurry` is for a learner who is waiting: checks
-    run side by side, and once one has hung, no more are started.
+    `own` are the answer's headers, and `shown_as` is its name in explanations. `hurry` is for a
+    learner who is waiting: checks run side by side, and once one has hung, no more are started.
     """
     seed = secrets.randbits(32) if seed is None else seed
     limits = GPU_LIMITS if harness.backend == "gpu" else RUN_LIMITS
@@ -141,7 +146,7 @@ def check_file(
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        if failure := compile_exercise(harness, source, folder, runner):
+        if failure := compile_exercise(harness, source, folder, runner, own):
             results = [Result(check.name, False, *failure) for check in harness.checks]
         elif hurry:
             with ThreadPoolExecutor(cores()) as pool:
@@ -164,6 +169,7 @@ def single_call(lesson: Lesson, n: int, folder: Path, file: Path | None = None) 
     (harness,) = prepare([lesson])
     text = decode(file.read_bytes() if file else read_exercise(lesson))
     source = line_directive(file or lesson.exercise) + text.encode()
-    if failure := compile_exercise(harness, source, folder.resolve()):
+    own = NO_HEADERS if file else own_headers(lesson)
+    if failure := compile_exercise(harness, source, folder.resolve(), own=own):
         raise CourseError(failure[1])
     return [str(folder.resolve() / "program"), harness.checks[0].title, "1", str(n)]

@@ -1,9 +1,12 @@
 """Turns what a compiler or a failed check left behind into a mistake's label and a short text."""
 
+import os
 import re
 import signal
+from collections.abc import Collection
 from pathlib import Path
 
+from course.catalog.exercises import is_secret
 from course.judge.sandbox import Limits, Outcome
 from course.judge.verdict import Result
 from course.toolchain.compiler import plain_messages
@@ -29,7 +32,21 @@ def shortened(text: str, lines: int) -> str:
 def renamed(text: str, folder: Path, shown_as: str) -> str:
     """Names the learner's own file in place of the copy that was compiled."""
     text = re.sub(re.escape(f"{folder}/") + r"(\./)?", "", text)
-    return re.sub(r"(?<![\w/])exercise\.cu(?=:)", lambda _: shown_as, text)
+    return re.sub(r"(?<![\w/])lessons/[^/\n]+/exercise\.cu(?=:)", lambda _: shown_as, text)
+
+
+def forbidden_include(read: Collection[str], messages: str) -> tuple[str, str] | None:
+    """`read` are the files that the compiler took, besides the system's and the exercise."""
+    absent = re.search(r"fatal error: (.*): (?:No such file|Permission denied)", messages)
+    for name in (*read, *(absent.groups() if absent else ())):
+        if name.lower().endswith(".cu") or (name not in read and is_secret(name, ("solution",))):
+            return "includes-solution", "The file includes a solution or another .cu file."
+    for name in read:
+        if os.path.normpath(name).startswith(("/", "../")):
+            return "missing-header", f"{name[:200]} cannot be handed in: put it beside exercise.cu."
+    if absent and not is_secret(absent[1]):
+        return "missing-header", "A header is missing:\n" + shortened(messages, 12)
+    return None
 
 
 def compile_failure(messages: str) -> tuple[str, str]:

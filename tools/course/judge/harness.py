@@ -8,13 +8,14 @@ from pathlib import Path
 from course.base.console import CourseError, Progress
 from course.base.paths import CACHE, ROOT
 from course.base.system import cores, locked
+from course.catalog.exercises import is_secret
 from course.catalog.lessons import Lesson
 from course.toolchain import build
 from course.toolchain.compiler import compile_cached
 
 SOURCES = ROOT / "tools" / "checker"
 OBJECTS = CACHE / "checker"
-SHARED_PARTS = ["main", "arrays", "rules", "efficiency"]
+SHARED_PARTS = ["main", "arrays", "rules", "provenance", "efficiency"]
 PARTS = {"emulator": ["emulator", *SHARED_PARTS], "gpu": ["gpu", *SHARED_PARTS]}
 TITLE = re.compile(rb"@check:(both|emulator):(\d+):([^\0]+)")  # CHECKER_DEFINE in checker.h.
 
@@ -32,10 +33,6 @@ class Harness:
     backend: str
     checks: tuple[Check, ...]
     objects: tuple[Path, ...]
-
-
-def is_private(file: Path) -> bool:
-    return file.name.lower().startswith("private")
 
 
 def check_files(lesson: Lesson) -> list[Path]:
@@ -64,7 +61,7 @@ def checks_in(objects: list[Path], backend: str) -> list[Check]:
         found = {int(match[2]): match for match in TITLE.finditer(path.read_bytes())}
         for _, match in sorted(found.items()):
             if backend == "emulator" or match[1] == b"both":
-                checks.append(Check(match[3].decode(), match[0].decode(), is_private(path)))
+                checks.append(Check(match[3].decode(), match[0].decode(), is_secret(path.name)))
     return checks
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from course.base.console import paint
 from course.base.paths import shown
 from course.catalog import progress
-from course.catalog.exercises import read_exercise, warn_of_own_headers
+from course.catalog.exercises import own_headers, read_exercise
 from course.catalog.lessons import Lesson
 from course.judge.attempt import check_file
 from course.judge.harness import prepare
@@ -60,7 +60,7 @@ def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
         (harness,) = prepare([lesson], backend)
         if harness.checks:
             print(paint(f"Checking {name} on the {'GPU' if backend == 'gpu' else backend}", "bold"))
-            verdict = check_file(harness, source, shown_as=name, hurry=True)
+            verdict = check_file(harness, source, own_headers(lesson), shown_as=name, hurry=True)
             print_verdict(verdict)
             passed = verdict.passed
         if not passed:
@@ -71,7 +71,6 @@ def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
     if passed:
         progress.update(lesson, solved=progress.digest(source))
         print(paint(f"\n{lesson.name} is solved.", "green"))
-        warn_of_own_headers(lesson)
         if solution_of(lesson).is_file():
             print(f"To compare it with the course's answer: ./course solution {lesson.name}")
         return True

@@ -1,6 +1,7 @@
-"""Runs a student's code under limits, and inside bubblewrap where that works."""
+"""Runs a student's code under limits, confined by bubblewrap or else by Landlock."""
 
 import contextlib
+import itertools
 import json
 import os
 import platform
@@ -16,15 +17,20 @@ from pathlib import Path
 from typing import IO
 
 from course.base.console import CourseError
-from course.base.system import Command
+from course.base.system import Command, tail
 from course.toolchain import compiler, provision
 
 MIB = 1 << 20
 ADDRESS_SPACE = 3072 * MIB
 SUPERVISOR = Path(__file__).with_name("supervisor.py")
+LANDLOCK = Path(__file__).with_name("landlock.py")
 SYSTEM_PATHS = "/usr /bin /lib /lib32 /lib64 /sbin /etc/alternatives /etc/ld.so.cache"
 KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "CXX")
+CONFINING = ("bubblewrap", "landlock")
 SPARE_USER_IDS = range(50_000, 60_000)
+CURE = """Install bubblewrap:  sudo apt install bubblewrap
+On Ubuntu 24.04, also:  sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+In a container or a virtual machine that holds nothing of yours, --no-sandbox goes without."""
 
 
 @dataclass(frozen=True)
@@ -121,8 +127,11 @@ class Supervised:
                 self.running.remove(process)
             if self.stopped:
                 raise Stopped
-            status, limit = json.loads(start_of(result, 100) or '[-9, ""]')
             texts = [start_of(file, limits.output) for file in (stdout, stderr)]
+            if process.returncode != 0:
+                cause = tail(texts[1], 1) or f"status {process.returncode}"
+                raise CourseError(f"the checker itself failed, so nothing is judged: {cause}")
+            status, limit = json.loads(start_of(result, 100))
         return Outcome(status, texts[0], texts[1], limit)
 
     def stop(self) -> None:
@@ -134,9 +143,17 @@ class Supervised:
 
 
 class Sandbox(Supervised):
-    """`visible` paths can be read. `hidden` ones cannot, even inside a visible one."""
+    """`visible` paths can be read. `hidden` ones cannot, even inside the toolchain's.
 
-    def __init__(self, visible: Sequence[Path] = (), hidden: Sequence[Path] = ()) -> None:
+    It takes the first of `methods` that works here. The method "none" has the limits alone.
+    """
+
+    def __init__(
+        self,
+        visible: Sequence[Path] = (),
+        hidden: Sequence[Path] = (),
+        methods: Sequence[str] = CONFINING,
+    ) -> None:
         super().__init__()
         if not shutil.which("prlimit"):
             raise CourseError("grading needs prlimit, from the package util-linux")
@@ -144,23 +161,28 @@ class Sandbox(Supervised):
         self.visible, self.hidden = visible, hidden
         self.runaways = 0
         self.users_lent = 0
-        self.warning = ""
+        reasons = {"bubblewrap": "bubblewrap is not installed"}
         # The kernel puts no limit on root's processes, so root runs programs as another user.
-        installed = shutil.which("bwrap")
         choices = (True, False) if os.geteuid() == 0 else (False,)
-        for bwrap in (installed, None) if installed else (None,):
-            for changes_user in choices:
-                self.bwrap, self.changes_user = bwrap, changes_user
-                with tempfile.TemporaryDirectory() as folder:
-                    trial = self.run(["ls", folder], Path(folder), Limits(10, 60), untrusted=True)
-                if trial.status == 0:
-                    self.warning = "" if bwrap else self.warning or "bubblewrap is not installed"
-                    return
-                self.warning = f"bubblewrap does not work here ({trial.stderr.strip()})"
-        raise CourseError(f"cannot run a program under limits: {trial.stderr.strip()}")
+        for method, changes_user in itertools.product(methods, choices):
+            if method == "bubblewrap" and not shutil.which("bwrap"):
+                continue
+            self.method, self.changes_user = method, changes_user
+            with tempfile.TemporaryDirectory() as folder:
+                trial = self.run(["ls", folder], Path(folder), Limits(10, 60), untrusted=True)
+            if trial.status == 0:
+                return
+            reasons[method] = tail(trial.stderr, 1)
+        causes = "; ".join(reasons.values())
+        raise CourseError(f"students' code cannot be confined here ({causes}).\n{CURE}")
 
-    def isolation(self, bwrap: str, folder: Path, changes_user: bool) -> list[str]:
-        words = [bwrap, "--die-with-parent", "--cap-drop", "ALL"]
+    def landlock(self, untrusted: bool) -> list[str]:
+        places = {"toolchain": self.toolchain, "visible": self.visible, "hidden": self.hidden}
+        settings = json.dumps(places | {"untrusted": untrusted}, default=str)
+        return [sys.executable, "-I", "-S", str(LANDLOCK), settings]
+
+    def bubblewrap(self, folder: Path, changes_user: bool) -> list[str]:
+        words = ["bwrap", "--die-with-parent", "--cap-drop", "ALL"]
         words += [f"--unshare-{what}" for what in ("net", "pid", "ipc", "uts")]
         if changes_user:
             words += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
@@ -180,12 +202,14 @@ class Sandbox(Supervised):
     def counts_alone(self) -> bool:
         """Whether the kernel counts a command's processes apart from this user's others."""
         kernel = tuple(map(int, re.findall(r"\d+", platform.release())[:2]))
-        return self.changes_user or (self.bwrap is not None and kernel >= (5, 14))
+        return self.changes_user or (self.method == "bubblewrap" and kernel >= (5, 14))
 
     def wrapper(self, folder: Path, limits: Limits, untrusted: bool) -> list[str]:
         """The words that go before a command."""
         changes_user = untrusted and self.changes_user
-        words = self.isolation(self.bwrap, folder, changes_user) if self.bwrap else []
+        words = self.landlock(untrusted) if self.method == "landlock" else []
+        if self.method == "bubblewrap":
+            words = self.bubblewrap(folder, changes_user)
         if changes_user:
             with self.lock:
                 self.users_lent += 1
@@ -222,7 +246,7 @@ class Sandbox(Supervised):
                 self.runaways += 1
             elif runaways != self.runaways and not self.counts_alone():
                 continue  # Another student's program may have used up this one's processes.
-            if self.bwrap and outcome.status > 128:  # bubblewrap reports a signal as a shell does.
+            if self.method == "bubblewrap" and outcome.status > 128:  # A signal, as in a shell.
                 return replace(outcome, status=128 - outcome.status)
             return outcome
 

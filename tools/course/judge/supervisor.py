@@ -9,6 +9,7 @@ import ctypes
 import json
 import os
 import signal
+import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -90,21 +91,24 @@ def kill_everything(leader: int) -> None:
             return
 
 
+def start(command: list[str]) -> int:
+    """In a session of its own, with signals as a program expects them. A failure ends us."""
+    child = subprocess.Popen(
+        command,
+        start_new_session=True,
+        preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, ()),
+    )
+    child.returncode = 0  # So that Popen leaves the waiting to us.
+    return child.pid
+
+
 def main() -> None:
     settings = json.loads(sys.argv[1])
-    os.set_inheritable(settings["result"], False)
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans become our children.
     wake = {signal.SIGCHLD, signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
     signal.pthread_sigmask(signal.SIG_BLOCK, wake)
     started = time.monotonic()
-    leader = os.posix_spawnp(
-        sys.argv[2],
-        sys.argv[2:],
-        os.environ,
-        setsid=True,
-        setsigmask=(),
-        setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-    )
+    leader = start(sys.argv[2:])
     limit, ended = "", None
     while not limit and ended is None:
         received = signal.sigtimedwait(wake, POLL_SECONDS)

@@ -8,23 +8,36 @@ import sys
 import tempfile
 from pathlib import Path
 
+from course.base import fetch
 from course.base.console import CourseError, UsageError
 from course.base.encoding import read_text
 from course.base.paths import ROOT
 from course.base.system import capture, tail, write_atomically
+from course.catalog.exercises import is_secret
 from course.catalog.lessons import Lesson, all_exercises, all_lessons
 from course.publishing.markdown import LINK, in_prose, without_marks
-from course.toolchain import provision
 
-ZENSICAL = "zensical==0.0.67"  # The last that runs on Python 3.10.
 LISTING = ".course-site"  # The files that the last build wrote.
 THEME = Path(__file__).with_name("theme")
 LANGUAGES = {".cu": "cuda", ".cuh": "cuda", ".h": "cpp", ".cpp": "cpp", ".py": "python"}
+KEPT_BACK = ("solution", "private", ".course", ".git", "submission")
 DOWNLOADS = (".svg", ".png", ".jpg", ".csv", ".ipynb")
 
 
 def name_of(path: Path) -> str:
     return path.relative_to(ROOT).as_posix()
+
+
+def may_publish(file: Path) -> bool:
+    """No answer, private check or hidden folder, also not by way of a symbolic link."""
+    return file.is_file() and all(
+        path.is_relative_to(ROOT)
+        and not is_secret(name_of(path), KEPT_BACK)
+        and not re.match(
+            r"tests/[^/]+/(right|wrong)/|lessons/[^/]+/exercise(?!\.cu$|/)", name_of(path)
+        )
+        for path in (file, file.resolve())
+    )
 
 
 def sidebar() -> dict[str, list[Path]]:
@@ -41,7 +54,7 @@ def sidebar() -> dict[str, list[Path]]:
     sections["More exercises"] = [lesson.folder / "README.md" for lesson in added]
     manual = sorted(ROOT.glob("docs/*.md"), key=lambda page: readme.rfind(f"({name_of(page)})"))
     sections["The manual"] = [about, *manual]
-    return {title: list(filter(Path.exists, pages)) for title, pages in sections.items()}
+    return {title: list(filter(may_publish, pages)) for title, pages in sections.items()}
 
 
 def source_page(file: Path) -> str:
@@ -59,7 +72,7 @@ def stage(page: Path, pages: list[Path], folder: Path) -> None:
         target = Path(os.path.normpath(page.parent / found["path"]))
         if target in pages:
             return found[0]
-        if not target.is_file() or not target.is_relative_to(ROOT):
+        if not may_publish(target):
             return found["text"]
         if target.suffix in DOWNLOADS:
             write_atomically(folder / name_of(target), target.read_bytes())
@@ -75,22 +88,25 @@ def stage(page: Path, pages: list[Path], folder: Path) -> None:
     write_atomically(folder / name_of(page), text.encode())
 
 
-def generate(work: Path) -> Path:
-    sections = sidebar()
-    pages = [ROOT / "README.md", *(page for own in sections.values() for page in own)]
-    shutil.copytree(THEME, work / "docs", ignore=shutil.ignore_patterns("*.toml"))
+def stage_all(folder: Path) -> None:
+    pages = [ROOT / "README.md", *(page for own in sidebar().values() for page in own)]
+    shutil.copytree(THEME, folder, ignore=shutil.ignore_patterns("*.toml"))
     for page in pages:
-        stage(page, pages, work / "docs")
+        stage(page, pages, folder)
+
+
+def generate(work: Path) -> Path:
+    stage_all(work / "docs")
     entries = (
         f"{{ {json.dumps(title, ensure_ascii=False)} = "
         f"{json.dumps(list(map(name_of, own)), ensure_ascii=False)} }}"
-        for title, own in sections.items()
+        for title, own in sidebar().items()
         if own
     )
     navigation = f'[project]\nnav = [{{ "Start" = "README.md" }}, {", ".join(entries)}]\n'
     settings = read_text(THEME / "zensical.toml").replace("[project]\n", navigation)
     (work / "zensical.toml").write_text(settings, encoding="utf-8")
-    variables = os.environ | {"PYTHONPATH": str(provision.packages("zensical", ZENSICAL))}
+    variables = os.environ | {"PYTHONPATH": str(fetch.package("zensical"))}
     status, output = capture([sys.executable, "-m", "zensical", "build"], cwd=work, env=variables)
     if status != 0 or not (work / "site" / "index.html").exists():
         raise CourseError(f"Zensical failed:\n{tail(output)}")

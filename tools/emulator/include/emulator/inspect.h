@@ -136,6 +136,9 @@ std::size_t live_events();
 // How many different places the traced copies went to. A signal handler may read it.
 extern volatile std::size_t copy_targets;
 
+// If set, it is shown each array that a kernel touches, before the first access and after the last.
+inline void (*take_snapshot)(const void* start, std::size_t bytes, bool after) = nullptr;
+
 struct Pretence {
     bool idle_kernels = false;                      // Launches run nothing.
     std::int64_t (*host_microseconds)() = nullptr;  // Since the start, for every clock of the host.

@@ -16,6 +16,7 @@
 #include "observers/results.h"
 #include "observers/schedule.h"
 #include "observers/shuffles.h"
+#include "observers/snapshots.h"
 #include "observers/timer.h"
 #include "observers/trace.h"
 #include "observers/trial.h"
@@ -44,7 +45,7 @@ struct Together : Each... {
 
 EMULATOR_STATE
 Together<Trial, Shuffles, Counter, Schedule, FirstBlock, Trace, Watchdog, Bounds, Pointers,
-         Alignment, Arithmetic, Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks>
+         Alignment, Arithmetic, Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks, Snapshots>
     all_observers;
 
 std::span<Observer* const> observers() { return all_observers.list; }

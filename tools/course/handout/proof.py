@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from course.base import fetch
 from course.base.console import CourseError, say
 from course.base.paths import CACHE, OWN, ROOT
 from course.base.system import locked, write_if_changed
@@ -13,7 +14,6 @@ from course.catalog.lessons import Lesson
 from course.classroom.marking import Grader
 from course.classroom.reports import total_of
 from course.classroom.rules import read_rules
-from course.classroom.whole_class import on_all_cores
 from course.toolchain import build
 
 COPY = CACHE / "proof"  # It stays, so that only the first proof builds the emulator.
@@ -32,9 +32,11 @@ def prove(files: Mapping[str, bytes], lessons: Sequence[Lesson], rules: Path | N
         variables = build.environment_with_tools() | {"PYTHONPATH": str(COPY / "tools")}
         variables.pop("COURSE_BUILD_DIR", None)
         variables["PYTHONDONTWRITEBYTECODE"] = "1"
+        if library := fetch.fetched("charset_normalizer"):
+            variables["PYTHONPATH"] += f"{os.pathsep}{library}"
         words = [str(ROOT), os.path.abspath(rules) if rules else "", *(one.name for one in lessons)]
         say("Trying each exercise in a copy that holds only what goes out.")
-        command = [sys.executable, "-m", "course.classroom.proof", *words]
+        command = [sys.executable, "-m", "course.handout.proof", *words]
         done = subprocess.run(command, cwd=COPY, env=variables, stdout=subprocess.PIPE, check=False)
     if done.returncode != 0:
         raise CourseError(
@@ -44,12 +46,10 @@ def prove(files: Mapping[str, bytes], lessons: Sequence[Lesson], rules: Path | N
 
 
 def main(teacher: str, rules: str, *names: str) -> None:
-    grader = Grader(
-        list(map(Lesson, names)), [], CACHE / "verdicts", read_rules(Path(rules) if rules else None)
-    )
-    on_all_cores(
-        "Trying the checks", lambda name: grader.calibrate(name, Path(teacher)), names, grader
-    )
+    given = read_rules(Path(rules) if rules else None)
+    # All of this code is the teacher's own.
+    grader = Grader(list(map(Lesson, names)), [], CACHE / "verdicts", given, confined=False)
+    grader.on_all_cores("Trying the checks", lambda at: grader.calibrate(at, Path(teacher)), names)
     print(total_of(grader.worth))
 
 
