@@ -3,6 +3,7 @@
 import shutil
 
 from support import Case, copy_checkout, course
+from tiers import exhaustive
 
 from course.catalog.lessons import Lesson
 
@@ -10,6 +11,7 @@ EMULATOR = ("--backend", "emulator")
 
 
 class Catalog(Case):
+    @exhaustive
     def test_a_copied_lesson_runs_checks_hints_shows_and_diffs(self):
         root = copy_checkout(self.scratch)
         self.expect(course("check", "2", root=root), 1)  # Meson sees the lessons as they were.

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support import Case, copy_checkout, course, environment
+from tiers import exhaustive
 
 from course.base.paths import ROOT
 
@@ -26,6 +27,7 @@ class Checkout(Case):
             self.assertTrue(any(word in line for line in process.stderr))
             os.killpg(process.pid, signal.SIGKILL)
 
+    @exhaustive
     def test_it_runs_through_all_of_it(self):
         root = copy_checkout(self.scratch / "我的 CUDA course")
         (root / ".course/build/tools/emulator/prelude.h.gch").unlink()
@@ -55,6 +57,7 @@ class Checkout(Case):
         self.expect(done, 1, "edited", "the build failed")
         self.assertRegex(done.output, r"(?m)^lessons/01-single-block/add.cuh:\d+")
 
+    @exhaustive
     def test_a_read_only_checkout_keeps_everything_in_the_build_folder(self):
         root = copy_checkout(self.scratch / "shared")
         (root / "mine").mkdir()  # As deep as the usual place, so that the lent build still fits.

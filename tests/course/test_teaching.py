@@ -88,6 +88,37 @@ ALL_ADD_ALL = """__global__ void k(const float* x, float* total, size_t n) {
     if (threadIdx.x == 0) *total = sum;
 }
 void launch_total(const float* x, float* total, size_t n) { k<<<1, 64>>>(x, total, n); }"""
+FILTER_CHECK = """#include "tools/checker/checker.h"
+using namespace checker;
+void launch_filter(const float* x, const float* filter, float* y, size_t n);
+CHECK("is right", 1, 9, 40) {
+    const Array x = input("x", Memory::Device, n + 24), filter = input("filter", Memory::Device, 25);
+    const Array y = output("y", Memory::Device, n);
+    const Trace trace = call([&] { launch_filter(x.data(), filter.data(), y.data(), n); });
+    expect_result(trace, y, [&](size_t i) {
+        double sum = 0;
+        for (size_t k = 0; k < 25; k++) sum += x[i + k] * filter[k];
+        return sum;
+    });
+}"""
+FILTER = """__constant__ float weights[25];
+__global__ void k(const float* x, float* y) {
+    y[threadIdx.x] = 0;
+    for (int k = 0; k < 25; k++) y[threadIdx.x] += x[threadIdx.x + k] * %s;
+}
+void launch_filter(const float* x, const float* filter, float* y, size_t n) {
+    float fetched[25], own[25];
+    cudaMemcpy(fetched, filter, sizeof own, cudaMemcpyDeviceToHost);
+    for (int k = 0; k < 25; k++) own[k] = %s;
+    cudaMemcpyToSymbol(weights, own, sizeof own);
+    k<<<1, n>>>(x, y);
+}"""
+BY_AN_ARGUMENT = (
+    "__global__ void put(float* to, float value) { *to = value; }\n"
+    + NO_KERNEL.replace(
+        "cudaMemcpy(total, &sum, 4, cudaMemcpyHostToDevice)", "put<<<1, 1>>>(total, sum)"
+    )
+)
 OWN_ANSWERS = {
     "other": {"91-clamp": ONLY_POSITIVES, "92-total": HALVING},
     "vain": {"92-total": ALL_ADD_ALL, "93-mirror": STORES_WITH_GAPS},
@@ -96,6 +127,7 @@ OWN_ANSWERS = {
         "92-total": TREE % 256,
         "93-mirror": MIRROR % ("block", "thread", "rows, columns"),
     },
+    "sly": {"92-total": BY_AN_ARGUMENT},
     "slow": {"92-total": TREE % 1, "93-mirror": MIRROR % ("thread", "block", "columns, rows")},
     "lazy": {"91-clamp": CLAMP % 1, "92-total": NO_KERNEL},
 }
@@ -152,10 +184,24 @@ class Teaching(Case):
         self.expect(course("grade", self.scratch / "class", *words, root=self.teacher), 0)
         rows = (self.scratch / "out/grades.csv").read_text(encoding="utf-8").splitlines()[1:]
         expected = ["lazy,0,0,0", "other,100,100,0", "right,100,100,100", "slow,0,50,50"]
-        self.assertEqual([row.rsplit(",", 3)[0] for row in rows], [*expected, "vain,0,50,50"])
+        self.assertEqual(
+            [row.rsplit(",", 3)[0] for row in rows], [*expected, "sly,0,0,0", "vain,0,50,50"]
+        )
         self.assertIn(
             "the host worked it out", (self.scratch / "out/feedback/lazy.txt").read_text()
         )
+
+    @exhaustive
+    def test_a_filter_may_go_to_constant_memory_by_way_of_the_host(self):
+        (self.teacher / "tests/94-filter").mkdir(exist_ok=True)
+        self.add("tests/94-filter/check.cu", FILTER_CHECK)
+        self.add("tests/94-filter/starter.cu", FILTER % ("0", "0"))
+        ways = (("weights[k]", "fetched[k]"), ("weights[24 - k] * 2", "fetched[24 - k] / 2"))
+        for student, way in zip(("ana", "bo"), ways, strict=True):
+            self.write(f"class/{student}/exercise.cu", FILTER % way)
+        words = ["--out", self.scratch / "out", "--lessons", "94"]
+        self.expect(course("grade", self.scratch / "class", *words, root=self.teacher), 0)
+        self.assertEqual((self.scratch / "out/grades.csv").read_text().count(",100,100,"), 2)
 
     @exhaustive
     def test_what_goes_out_is_tried_first(self):

@@ -83,6 +83,7 @@ class Editors(Case):
             if found
         ]
 
+    @exhaustive
     def test_each_task_makes_a_problem_at_the_learners_line(self):
         root = copy_checkout(self.scratch)
         right = (root / "tests/02-many-blocks/solution.cu").read_text()

@@ -3,9 +3,11 @@
 import os
 
 from harness import PROGRAMS, Case, build, run
+from tiers import exhaustive
 
 
 class Limits(Case):
+    @exhaustive
     def test_a_slow_kernel_that_makes_progress_is_not_stopped(self):
         program, _ = self.build_text(
             "__global__ void k(int* v) { for (int i = 0; i < 20000; ++i) atomicAdd(v, 1); }\n"
@@ -33,6 +35,7 @@ class Limits(Case):
         )
         self.assertEqual(run([program]).stdout, "0 2 0")
 
+    @exhaustive
     def test_more_allocations_and_streams_than_linux_has_mappings(self):
         program, _ = build(PROGRAMS / "load.cu", self.folder)
         for work in ("allocations 70000", "streams 3000"):

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import HERE, PROGRAMS, build, run
+from tiers import ALL
 
 MARK = re.compile(r"// <- (error|warning) ([a-z-]+) ?(.*)")
 
@@ -27,6 +28,16 @@ def cases_of(source):
             name, mark = None, (None, None)
     if not found:
         yield None, *mark
+
+
+def with_every_kind(sources):
+    """The files of many cases, and one more for each kind of diagnosis that those lack."""
+    chosen, seen = [], set()
+    for source in sorted(sources, key=lambda source: source.parent != PROGRAMS):
+        kinds = {kind for _, kind, _ in MARK.findall(source.read_text())}
+        chosen += [source] if source.parent == PROGRAMS or kinds - seen else []
+        seen |= kinds
+    return chosen
 
 
 class Programs(unittest.TestCase):
@@ -57,6 +68,7 @@ class Programs(unittest.TestCase):
     def test_programs(self):
         sources = sorted(set(PROGRAMS.rglob("*.cu")) - {PROGRAMS / "load.cu"})
         self.assertGreater(len(sources), 45)
+        sources = sources if ALL else with_every_kind(sources)
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
             builds = pool.map(lambda source: build(source, folder, "--timed"), sources)
             for source, (program, built) in zip(sources, builds, strict=True):

@@ -1,7 +1,7 @@
 exercise_runner = files('../course/tap.py')
 exercise_env = {'COURSE_BUILD_DIR': meson.project_build_root()}
 
-foreach name : ['solutions', 'commands', 'checker', 'files']
+foreach name : ['mutants', 'solutions', 'commands', 'checker', 'files']
   test(
     name,
     python,

@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 from samples import without_private_checks
+from tiers import exhaustive
 
 from course.base.console import CourseError
 from course.base.paths import ROOT
@@ -79,6 +80,7 @@ class Checker(unittest.TestCase):
         source = attempt("if (n == 31) *(volatile int*)8 = 0")
         self.expect(source, "crash", "With n = 31:", "my.cu:4: error:", passes=3, shown_as="my.cu")
 
+    @exhaustive
     def test_an_endless_loop_is_stopped_at_its_line(self):
         source = attempt("for (volatile bool on = n == 2; on;) {}")
         self.expect(source, "endless-loop", "With n = 2:", "\nexercise.cu:4: note:", passes=3)
@@ -116,6 +118,7 @@ class Checker(unittest.TestCase):
         loop = "for (size_t i = 0; i < n; i++) out[i] = in[n - 1 - i]; return"
         self.expect(attempt(loop), "host-work")
 
+    @exhaustive
     def test_an_endless_allocation_is_stopped(self):
         hoard = 'for (;;) printf("%.0s", (char*)memset(malloc(1 << 20), 1, 1 << 20))'
         small = replace(judging.RUN_LIMITS, memory=60 << 20)

@@ -13,6 +13,7 @@ import unittest
 from pathlib import Path
 
 from support import copy_checkout, course, environment
+from tiers import exhaustive
 
 STARTER = """// Add one to each element.
 __global__ void bump(float* x) {
@@ -96,6 +97,7 @@ class Commands(unittest.TestCase):
         self.first.write_text(WRONG)
         self.expect("list", 0, "21-first changed", "Next: ./course check 21-first")
 
+    @exhaustive
     def test_a_private_check_is_one_more_file(self):
         private = self.root / "tests" / NAMES[0] / "private.cu"
         private.write_text(CHECK.replace("NAME", "is right at 77").replace("SIZES", "77"))
@@ -106,6 +108,7 @@ class Commands(unittest.TestCase):
         self.expect("check first", 1, "tests/21-first/private.cu does not compile")
 
     @unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
+    @exhaustive
     def test_nvcc_refuses_a_host_function_in_a_kernel(self):
         self.first.write_text("float one() { return 1; }\n" + RIGHT.replace("+= 1", "+= one()"))
         self.expect(

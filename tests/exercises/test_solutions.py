@@ -1,5 +1,6 @@
 """Every starter fails every check, every solution passes, and every wrong one is told why.
 
+Without COURSE_ALL_TESTS, that is one solution of each exercise, and every file of exercise 02.
 They hold whatever a learner has done to an exercise.cu.
 """
 
@@ -7,6 +8,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 from samples import read_wrong, without_private_checks
+from tiers import ALL
 
 from course.base.system import cores
 from course.catalog.lessons import all_exercises
@@ -17,6 +19,8 @@ LESSONS = all_exercises()
 
 
 def files_of(lesson):
+    if not ALL and lesson.number != 2:
+        return [*lesson.tests.glob("solution.cu")]
     return [
         lesson.starter,
         *sorted(lesson.tests.glob("solution*.cu")),

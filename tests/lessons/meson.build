@@ -60,13 +60,16 @@ emulated_bench = executable(
   build_by_default: false,
 )
 
+# What only COURSE_ALL_TESTS needs. Its tests build it if it is not there.
+alias_target('exhaustive', emulated_bench, emulator_programs)
+
 # Name: [file, back end, what it needs built].
 script_tests = {
   'mistakes': ['test_mistakes.py', 'emulator', [bench_test]],
-  'pages': ['test_pages.py', 'emulator', emulator_programs],
+  'pages': ['test_pages.py', 'emulator', lesson_programs],
   'nvcc compiles it all': ['test_nvcc.py', 'emulator', []],
-  'programs on the emulator': ['test_programs.py', 'emulator', emulator_programs],
-  'benchmark on the emulator': ['test_bench.py', 'emulator', [emulated_bench]],
+  'programs on the emulator': ['test_programs.py', 'emulator', lesson_programs],
+  'benchmark on the emulator': ['test_bench.py', 'emulator', []],
   'charts': ['test_charts.py', 'emulator', []],
   'programs on a GPU': ['test_programs.py', 'gpu', gpu_programs],
   'benchmark on a GPU': ['test_bench.py', 'gpu', have_cuda ? [bench] : []],

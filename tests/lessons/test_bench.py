@@ -8,10 +8,12 @@ import unittest
 import unittest.mock
 from pathlib import Path
 
+from tiers import ALL
+
 from course.base.paths import BUILD
 from course.bench.table import read_results
 from course.catalog.lessons import all_lessons
-from course.toolchain import gpu
+from course.toolchain import build, gpu
 
 EMULATED = os.environ.get("BACKEND", "emulator") == "emulator"
 SIZES = [35] if EMULATED else [1000, 10000, 10003]
@@ -22,7 +24,13 @@ def bench(*words):
     return subprocess.run([program, *words], capture_output=True, text=True, check=False)
 
 
+@unittest.skipIf(EMULATED and not ALL, "COURSE_ALL_TESTS is not set")
 class Bench(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        if EMULATED:
+            build.build(["tests/lessons/bench.emulator"])
+
     def test_a_bad_size_is_wrong_usage(self):
         self.assertEqual(bench("--n", "0").returncode, 2)
 

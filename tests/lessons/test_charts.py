@@ -7,8 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from course.base import fetch
 from course.base.console import CourseError
-from course.base.paths import ROOT, TOOLS
+from course.base.paths import ROOT
 from course.bench.table import crossover, read_results
 from pages import figures
 
@@ -44,7 +45,8 @@ class Charts(unittest.TestCase):
 
     def test_a_bad_file_is_explained(self):
         for text, message in (
-            ("", "no column scope"),
+            ("", "cannot be read as a CSV"),
+            ("a,b,c,d", "no column scope"),
             (HEADER, "no measurements"),
             (HEADER + ROW.replace("10.0", "nan"), ":2: 'nan' is not a positive number"),
             (HEADER + ROW + "kernel,cub,5\n", ":3: "),

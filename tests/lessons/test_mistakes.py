@@ -5,6 +5,7 @@ import subprocess
 import unittest
 
 from printed import check_run
+from tiers import ALL
 
 from course.base.paths import BUILD
 from course.catalog.lessons import Step, all_lessons
@@ -27,7 +28,7 @@ class Mistakes(unittest.TestCase):
 
     def test_the_doctest_tests_fail(self):
         flags = [str(TEST_MAIN), *filter(None, [os.environ.get("DOCTEST_FLAG")])]
-        for mistake in self.caught_by("test"):
+        for mistake in self.caught_by("test")[: None if ALL else 1]:
             with self.subTest(mistake.name):
                 program = build_broken(mistake, mistake.lesson.tests / "test.cu", *flags)
                 command = [program, "--abort-after=1"]
@@ -36,7 +37,7 @@ class Mistakes(unittest.TestCase):
                 self.assertIn(mistake.sign, done.stdout + done.stderr)
 
     def test_the_check_of_the_output_fails(self):
-        for mistake in self.caught_by("program"):
+        for mistake in self.caught_by("program")[: None if ALL else 1]:
             with self.subTest(mistake.name):
                 done, _ = run_broken(mistake)
                 with self.assertRaises(AssertionError) as failure:

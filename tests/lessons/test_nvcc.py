@@ -2,12 +2,13 @@
 
 Nearly all of nvcc's time goes into the standard headers, so the files are first tried as one unit,
 each in a namespace. Only if that fails are they compiled one by one, and that has the last word.
-The host's code is left to the emulator's build, which gives it to the same g++.
 """
 
 import os
 import re
 import unittest
+
+from tiers import exhaustive
 
 from course.base.encoding import read_text
 from course.base.paths import CACHE, ROOT
@@ -42,6 +43,7 @@ def joined(units):
     return "\n".join([*shared, *bodies])
 
 
+@exhaustive
 class Nvcc(unittest.TestCase):
     def setUp(self):
         if not gpu.nvcc_compiles() or os.environ.get("COURSE_TEST_BACKEND") == "emulator":
@@ -54,9 +56,9 @@ class Nvcc(unittest.TestCase):
 
     def compile_all(self, name, units, *flags):
         write_if_changed(FOLDER / name, joined(units).encode())
-        if self.compile(FOLDER / name, "--cuda", *flags)[0] != 0:
+        if self.compile(FOLDER / name, "-c", *flags)[0] != 0:
             for file, folder in units:
-                status, messages = self.compile(file, "--cuda", f"-I{folder}")
+                status, messages = self.compile(file, "-c", f"-I{folder}")
                 self.assertEqual(status, 0, messages)
 
     def test_the_lessons_and_their_tests(self):

@@ -7,6 +7,7 @@ import unittest
 import xml.etree.ElementTree as ElementTree
 
 from printed import check_text, holds
+from tiers import ALL
 
 from course.base.encoding import read_text
 from course.base.paths import ROOT
@@ -44,9 +45,12 @@ class Pages(unittest.TestCase):
     maxDiff = None
 
     def test_generated_blocks_are_up_to_date(self):
+        """The blocks that build and run a program are tried on the README alone, or on all."""
         for page in blocks.all_pages():
+            kept = () if ALL or page.parent == ROOT else ("mistake", "drawn", "profile")
             with self.subTest(str(page.relative_to(ROOT))):
-                self.assertEqual(read_text(page), blocks.render(page), "run: python3 tools/pages")
+                fresh = blocks.render(page, kept)
+                self.assertEqual(read_text(page), fresh, "run: python3 tools/pages")
 
     def test_no_measured_figure_is_written_by_hand(self):
         for lesson in all_lessons():

@@ -6,13 +6,17 @@ import subprocess
 import unittest
 
 from printed import check_run, holds
+from tiers import ALL
 
 from course.base.paths import BUILD
 from course.catalog.lessons import Step, all_lessons, all_steps, find_steps
 from course.toolchain import gpu
+from course.toolchain.programs import build_steps
 
 BACKEND = os.environ.get("BACKEND", "emulator")
 EMULATED = BACKEND == "emulator"
+THOROUGH = ALL or not EMULATED
+LESSONS = list(map(Step, all_lessons()))
 
 
 def last_step(text):
@@ -34,7 +38,7 @@ class Programs(unittest.TestCase):
         self.assertRegex(done.stderr, rf"\Aerror: {pattern}\n\Z")
 
     def test_default_size(self):
-        for step in map(Step, all_lessons()):
+        for step in LESSONS if THOROUGH else LESSONS[:5]:
             with self.subTest(step.label):
                 done = run(step)
                 check_run(self, step, done, None, emulated=EMULATED)
@@ -42,7 +46,9 @@ class Programs(unittest.TestCase):
                 self.assertTrue(holds(claim, done.stdout), f"{claim}\n{done.stdout}")
 
     def test_awkward_sizes(self):
-        for step in all_steps():
+        if ALL and EMULATED:
+            build_steps(all_steps(), BACKEND)
+        for step in all_steps() if THOROUGH else LESSONS:
             # A step also runs at a size of several pieces, as its lesson does by default.
             sizes = [int(step.lesson.setting("largest_size", "1025"))]
             for n in [1, *sizes, *([int(step.lesson.size_for("show"))] if step.name else [])]:
@@ -62,7 +68,7 @@ class Programs(unittest.TestCase):
             check_run(self, step, run(step, *words), 2000, emulated=EMULATED)
 
     def test_a_bad_size_gets_one_line(self):
-        for step in map(Step, all_lessons()):
+        for step in LESSONS:
             for value in ("0", "-5", "1.5", "many", "18446744073709551616", ""):
                 with self.subTest(step.label, value=value):
                     self.assert_refused(run(step, "--n", value), 2, f"--n takes .*'{value}'")
@@ -75,7 +81,7 @@ class Programs(unittest.TestCase):
 
     def test_a_size_past_the_device_says_what_it_needs(self):
         # 2^62 floats are 2^64 bytes, which a size_t holds as zero.
-        for step in map(Step, all_lessons()):
+        for step in LESSONS:
             for n in (2**40, 2**62):
                 with self.subTest(step.label, n=n):
                     needs = (

@@ -1,11 +1,15 @@
-"""Holds the model to an H100's recorded figures, on the cases that are quick to emulate."""
+"""Holds the model's predictions, made now, to an H100's recorded figures and to those published."""
 
 import csv
 import statistics
 import unittest
 
 from judging import MEASURED, ROOT, count_errors, predicted_us
+from tiers import ALL
 
+with (ROOT / "docs/pictures/model.csv").open(encoding="utf-8") as file:
+    PUBLISHED = {row["case"]: row for row in csv.DictReader(file)}
+REMEDY = "the published prediction is stale: run python3 tests/model/judging.py"
 TIMED = [
     "copy-tiny",
     "copy-small",
@@ -59,23 +63,21 @@ class Model(unittest.TestCase):
         )
 
     def test_times(self):
-        times = predicted_us(TIMED) | predicted_us(LINKS, samples=3)
-        self.assertEqual(set(times), {*TIMED, *LINKS})
+        kernels = [name for name in MEASURED if name not in LINKS] if ALL else TIMED
+        times = predicted_us(kernels) | predicted_us(LINKS, samples=3)
+        self.assertEqual(set(times), {*kernels, *LINKS})
         self.judge({name: (float(MEASURED[name]["median_us"]), us) for name, us in times.items()})
+        for name in kernels:  # A copy's prediction includes some of the host's real time.
+            published = float(PUBLISHED[name]["predicted_us"])
+            self.assertAlmostEqual(times[name] / published, 1, msg=f"{name}: {REMEDY}", delta=0.02)
 
     def test_counts(self):
         errors = count_errors(COUNTED)
         self.assertEqual(len(errors), len(COUNTED))
         self.assertEqual({name: error for name, error in errors.items() if error > 0.02}, {})
 
-    def test_the_published_figures_are_of_these_measurements_and_meet_the_targets(self):
-        with (ROOT / "docs/pictures/model.csv").open(encoding="utf-8") as file:
-            times = {
-                row["case"]: (float(row["measured_us"]), float(row["predicted_us"]))
-                for row in csv.DictReader(file)
-            }
+    def test_the_published_figures_are_of_these_measurements(self):
         self.assertEqual(
-            {name: real for name, (real, _) in times.items()},
+            {name: float(row["measured_us"]) for name, row in PUBLISHED.items()},
             {name: float(row["median_us"]) for name, row in MEASURED.items()},
         )
-        self.judge(times)

@@ -93,7 +93,8 @@ bool host_kept_an_input(const Trace& trace, const Storage& result) {
     };
     const auto is_kept = [](const Storage* one) { return reached_no_kernel(*one); };
     for (const Storage* one : inputs) {
-        if (size(one) == size(std::ranges::max(inputs, {}, size)) && was_fetched(one) && is_kept(one))
+        if (size(one) == size(std::ranges::max(inputs, {}, size)) && was_fetched(one) &&
+            is_kept(one))
             return true;
     }
     // Nothing shows which of its own arrays the host has read. The result's may be just room.
@@ -140,11 +141,10 @@ void keep_snapshot(const void* start, size_t size, bool after) {
 void expect_made_by_kernels(const Trace& trace, const Storage& array) {
     if (!traced) return;
     // The host may add up a reduction's partial results, if it is to have the total.
-    const bool host_may_finish =
-        array.memory != Memory::Device &&
-        std::ranges::any_of(live_arrays(), [&](const Storage* one) {
-            return one->shape.length() >= 4 * array.shape.length();
-        });
+    const bool host_may_finish = array.memory != Memory::Device &&
+                                 std::ranges::any_of(live_arrays(), [&](const Storage* one) {
+                                     return one->shape.length() >= 4 * array.shape.length();
+                                 });
     const bool needs_no_kernel = std::exchange(kernels_muted, false);
     const bool is_followed = follows_values && bytes_seen <= most_bytes;
     if (needs_no_kernel || was_uploaded(trace, array) ||

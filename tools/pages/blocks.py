@@ -10,7 +10,7 @@ To add a kind, write a function and name it in KINDS.
 import re
 import subprocess
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from course.base.console import CourseError
@@ -179,12 +179,12 @@ def all_pages() -> list[Path]:
     return [*lessons, *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("README.md")]
 
 
-def render(page: Path) -> str:
-    """The page's text with every block up to date. Recorded output stays as it is."""
+def render(page: Path, kept: Collection[str] = ()) -> str:
+    """The page's text with its blocks up to date, but for recorded output and `kept` kinds."""
 
     def fill(block: re.Match[str]) -> str:
         kind, *words = block[2].split()
-        if kind == "output":
+        if kind in ("output", *kept):
             return block[0]
         if kind not in KINDS:
             raise CourseError(f"{page}: no kind of block is called '{kind}'")

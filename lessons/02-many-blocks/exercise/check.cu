@@ -12,7 +12,10 @@ static Trace run(size_t n) {
 }
 
 CHECK("is right when the blocks are full", 1024, 2048, 3072) { run(n); }
-CHECK("is right when threads are left over", 1, 2, 31, 33, 257, 1023, 1025, 1'048'601, past_the_grid) { run(n); }
+CHECK("is right when threads are left over", 1, 2, 31, 33, 257, 1023, 1025, 1'048'601,
+      past_the_grid) {
+    run(n);
+}
 
 TRACE_CHECK("uses many blocks", 20480) {
     for (const Step& step : run(n).steps) {

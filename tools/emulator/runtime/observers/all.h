@@ -45,7 +45,8 @@ struct Together : Each... {
 
 EMULATOR_STATE
 Together<Trial, Shuffles, Counter, Schedule, FirstBlock, Trace, Watchdog, Bounds, Pointers,
-         Alignment, Arithmetic, Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks, Snapshots>
+         Alignment, Arithmetic, Barriers, Overlap, Races, Order, Timer, Initialised, Results, Leaks,
+         Snapshots>
     all_observers;
 
 std::span<Observer* const> observers() { return all_observers.list; }
