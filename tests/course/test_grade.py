@@ -115,6 +115,7 @@ class Grade(Case):
             (self.scratch / "out/grades.edited-1.csv").read_text(), "corrected by hand"
         )
 
+    @exhaustive
     def test_the_manuals_rules_and_a_gradebook(self):
         page = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
         rules = self.write("rules.ini", re.search(r"(?s)```ini\n(.*?)```", page)[1])

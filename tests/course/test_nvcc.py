@@ -6,6 +6,7 @@ import subprocess
 import unittest
 
 from support import Case, course, environment
+from tiers import exhaustive
 
 from course.base.console import UsageError
 from course.base.paths import ROOT
@@ -48,6 +49,7 @@ class StandIn(Case):
         subprocess.run(make, cwd=self.scratch, env=environment(CUDACXX="no-nvcc"), check=True)
         self.assertEqual(subprocess.check_output([self.scratch / "program"]), b"42\n")
 
+    @exhaustive
     def test_course_run_takes_the_same_sources(self):
         for name, text in FILES.items():
             self.write(name, text.replace("int main() {", "int main() { int spare;"))

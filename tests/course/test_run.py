@@ -3,6 +3,7 @@
 import unittest
 
 from support import Case, copy_checkout, course
+from tiers import exhaustive
 
 from course.catalog.lessons import all_lessons
 from course.toolchain import gpu
@@ -40,6 +41,7 @@ class Lessons(Case):
         self.assertEqual(headings, [f"== {lesson.name} ==" for lesson in all_lessons()])
         self.assertEqual(done.stderr.count("CPU emulator"), 1)
 
+    @exhaustive
     def test_a_step_runs_by_its_number(self):
         done = course("run", "06.3", "--n", "10", *EMULATOR)
         self.expect(done, 0, "CPU, one core", "ok: all 10 ")
@@ -98,6 +100,7 @@ class Files(Case):
         self.expect(self.run_file(*EMULATOR, nvcc=nvcc), 0)
 
     @unittest.skipUnless(gpu.find_nvcc(), "nvcc is not installed")
+    @exhaustive
     def test_nvcc_catches_a_kernel_that_calls_a_host_function(self):
         self.write("my 程序.cu", CALLS_THE_HOST)
         self.expect(self.run_file(*EMULATOR, nvcc=None), 1, "my 程序.cu:2: error:", "__host__")

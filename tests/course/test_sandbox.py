@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 from support import Case
+from tiers import exhaustive
 
 from course.base.console import CourseError
 from course.judge.sandbox import CONFINING, MIB, Limits, Sandbox, Stopped, run_unconfined
@@ -80,6 +81,7 @@ class LimitsAlone(Case):
                 self.assertEqual(outcome.limit, limit)
                 self.assertLessEqual(len(outcome.stdout), limits.output)
 
+    @exhaustive
     def test_forking_is_capped_and_nothing_survives(self):
         program = self.scratch / "forks"
         subprocess.run(["g++", self.write("forks.cpp", FORKS), "-o", program], check=True)

@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from support import Case, course
+from tiers import exhaustive
 
 from course.base.paths import ROOT
 
@@ -77,11 +78,13 @@ class Show(Case):
         self.assertIn("May overlap: mark with memset.", picture)
         self.assertIn("x500", picture)
 
+    @exhaustive
     def test_lessons(self):
         self.assertIn("pass 3: wrote 19456 to 19999", self.show("3"))
         self.assertIn("Events 2 and 3 enclose: add.", self.show("5", "--n", "1e1"))
         self.assertIn("download with upload", self.show("streams"))
 
+    @exhaustive
     def test_matrices_tiles_trees_and_every_kernel(self):
         picture = self.show("18")
         self.assertRegex(
@@ -98,6 +101,7 @@ class Show(Case):
         )
         self.assertEqual(picture.count("1 block of 1 thread: `v`"), 6)
 
+    @exhaustive
     def test_bad_input(self):
         self.expect(course("show", "99"), 2, "01-single-block")
         self.expect(course("show", "1", "--n", "0"), 2, "--n")

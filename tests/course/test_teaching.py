@@ -92,7 +92,8 @@ FILTER_CHECK = """#include "tools/checker/checker.h"
 using namespace checker;
 void launch_filter(const float* x, const float* filter, float* y, size_t n);
 CHECK("is right", 1, 9, 40) {
-    const Array x = input("x", Memory::Device, n + 24), filter = input("filter", Memory::Device, 25);
+    const Array x = input("x", Memory::Device, n + 24);
+    const Array filter = input("filter", Memory::Device, 25);
     const Array y = output("y", Memory::Device, n);
     const Trace trace = call([&] { launch_filter(x.data(), filter.data(), y.data(), n); });
     expect_result(trace, y, [&](size_t i) {

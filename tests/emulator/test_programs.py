@@ -70,7 +70,7 @@ class Programs(unittest.TestCase):
         self.assertGreater(len(sources), 45)
         sources = sources if ALL else with_every_kind(sources)
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
-            builds = pool.map(lambda source: build(source, folder, "--timed"), sources)
+            builds = pool.map(lambda source: build(source, folder, *["--timed"] * ALL), sources)
             for source, (program, built) in zip(sources, builds, strict=True):
                 for name, mark, line in cases_of(source):
                     with self.subTest(file=source.name, case=name):

@@ -66,6 +66,7 @@ class Checker(unittest.TestCase):
             with self.subTest(encoding):
                 self.assertEqual(self.check(source.encode(encoding)).failures, [])
 
+    @exhaustive
     def test_a_seed_fixes_the_verdict_and_no_seed_gives_fresh_inputs(self):
         source = attempt(after="out[0] += 1")
         fixed = self.check(source, seed=7)
@@ -85,6 +86,7 @@ class Checker(unittest.TestCase):
         source = attempt("for (volatile bool on = n == 2; on;) {}")
         self.expect(source, "endless-loop", "With n = 2:", "\nexercise.cu:4: note:", passes=3)
 
+    @exhaustive
     def test_a_learner_does_not_wait_for_every_check_to_hang(self):
         source = "#include <unistd.h>\n" + attempt("for (;;) pause()")
         with (
@@ -95,6 +97,7 @@ class Checker(unittest.TestCase):
         mistakes = [result.mistake for result in verdict.results]
         self.assertEqual(mistakes, ["endless-loop", "not-run", "not-run", "not-run"])
 
+    @exhaustive
     def test_a_flood_is_cut_short(self):
         self.expect(attempt('for (;;) puts("more")'), "output-flood", "printed more than")
 

@@ -1,6 +1,6 @@
 """Every starter fails every check, every solution passes, and every wrong one is told why.
 
-Without COURSE_ALL_TESTS, that is one solution of each exercise, and every file of exercise 02.
+Without COURSE_ALL_TESTS, that is one solution of each exercise, and one wrong one.
 They hold whatever a learner has done to an exercise.cu.
 """
 
@@ -19,8 +19,8 @@ LESSONS = all_exercises()
 
 
 def files_of(lesson):
-    if not ALL and lesson.number != 2:
-        return [*lesson.tests.glob("solution.cu")]
+    if not ALL:
+        return [*lesson.tests.glob("solution.cu"), *lesson.tests.glob("wrong/no-guard.edit")]
     return [
         lesson.starter,
         *sorted(lesson.tests.glob("solution*.cu")),

@@ -10,29 +10,7 @@ from tiers import ALL
 with (ROOT / "docs/pictures/model.csv").open(encoding="utf-8") as file:
     PUBLISHED = {row["case"]: row for row in csv.DictReader(file)}
 REMEDY = "the published prediction is stale: run python3 tests/model/judging.py"
-TIMED = [
-    "copy-tiny",
-    "copy-small",
-    "copy-one-thread-blocks",
-    "read-step-32",
-    "write-step-32",
-    "axpy-one-thread",
-    "axpy-one-warp",
-    "axpy-few-blocks",
-    "own-runs-of-64",
-    "particles",
-    "follow-one-warp",
-    "sum-rows",
-    "sum-columns",
-    "banks-by-32",
-    "shuffle-sum-each",
-    "histogram-4",
-    "histogram-floats",
-    "count-all",
-    "polynomial-one-warp",
-    "hash-few",
-    "waves",
-]
+TIMED = ["copy-small", "read-step-32", "axpy-one-warp", "banks-by-32", "histogram-4", "hash-few"]
 LINKS = [name for name in MEASURED if name.startswith("link")]
 COUNTED = [
     "copy-tiny",
@@ -64,16 +42,18 @@ class Model(unittest.TestCase):
 
     def test_times(self):
         kernels = [name for name in MEASURED if name not in LINKS] if ALL else TIMED
-        times = predicted_us(kernels) | predicted_us(LINKS, samples=3)
-        self.assertEqual(set(times), {*kernels, *LINKS})
+        links = LINKS if ALL else ["link-upload-pinned"]
+        times = predicted_us(kernels) | predicted_us(links, samples=3)
+        self.assertEqual(set(times), {*kernels, *links})
         self.judge({name: (float(MEASURED[name]["median_us"]), us) for name, us in times.items()})
         for name in kernels:  # A copy's prediction includes some of the host's real time.
             published = float(PUBLISHED[name]["predicted_us"])
             self.assertAlmostEqual(times[name] / published, 1, msg=f"{name}: {REMEDY}", delta=0.02)
 
     def test_counts(self):
-        errors = count_errors(COUNTED)
-        self.assertEqual(len(errors), len(COUNTED))
+        names = COUNTED if ALL else ["copy-tiny", "histogram-shared-2"]
+        errors = count_errors(names)
+        self.assertEqual(len(errors), len(names))
         self.assertEqual({name: error for name, error in errors.items() if error > 0.02}, {})
 
     def test_the_published_figures_are_of_these_measurements(self):

@@ -36,8 +36,9 @@ class Sheet:
         lines = io.StringIO(text, newline="").readlines()
         self.rows: list[Row] = []
         try:
-            table = [line for line in lines if len(re.findall("[,;\t]", line)) > 2]  # No title.
-            self.delimiter = csv.Sniffer().sniff("".join(table[:20]), ",;\t").delimiter
+            # Titles and empty rows would mislead it.
+            table = [line for line in lines if len(re.findall(r"[^,;\t][,;\t]", line)) > 2]
+            self.delimiter = csv.Sniffer().sniff("".join(table[:10]), ",;\t").delimiter
             reader, start = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True), 0
             for cells in reader:
                 cells = [tidied(re.sub(r"""^\ufeff|^'|^="(.*)"$""", r"\1", one)) for one in cells]

@@ -73,7 +73,8 @@ def compile_cached(backend: str, source: Path, output: Path, *flags: str) -> tup
     line = command(backend, *clean.include_flags, "-MMD", "-MF", depfile, "-o", output)
     language = [] if source.suffix in (".cpp", ".cc", ".cxx") else ["-x", "cu"]
     line += [*language, str(clean.path), *flags]
-    tools = ascii(gpu.find_toolkit()) if backend == "gpu" else digest(emulator_files())
+    parts = [file for file in emulator_files() if file.suffix != ".a" or "-c" not in flags]
+    tools = ascii(gpu.find_toolkit()) if backend == "gpu" else digest(parts)
 
     def record(files: list[str]) -> dict[str, object]:
         said = [word.replace(str(ROOT), "") for word in line]

@@ -37,8 +37,8 @@ def listing(build: Path) -> str:
     for step in all_steps():
         lesson, clean = step.lesson, clean_folder(step, build)
         folder = os.path.relpath(clean if clean.exists() else step.folder, ROOT)
-        settings = [lesson.name, lesson.setting("bench"), lesson.setting("teaches")]
-        fields = [lesson.name + step.suffix, folder, *([""] * 3 if step.name else settings)]
+        fields = [lesson.name + step.suffix, folder, "" if step.name else lesson.name]
+        fields += ("" if step.name else lesson.setting(key) for key in ("bench", "teaches"))
         lines.append("|".join(fields).replace("\n", " "))
     return "\n".join(lines)
 
