@@ -382,10 +382,9 @@ class Teaching(Case):
             return [(one["score"], one["max_score"], one["visibility"]) for one in self.tests]
 
         (root / "submission").mkdir()
-        self.assertEqual([score for score, _, _ in scores()], [0] * 3)
-        self.assertIn("missing", self.tests[0]["output"])
-        self.assertGreater(len(built), 10)
-        self.assertEqual({file: file.stat().st_mtime_ns for file in built}, built)
+        if ALL:
+            self.assertEqual([score for score, _, _ in scores()], [0] * 3)
+            self.assertIn("missing", self.tests[0]["output"])
 
         self.write("autograder/submission/exercise (1).cu", ANSWERS[SAXPY].encode("utf-16"))
         self.write("autograder/submission/exercise.cu", ANSWERS[SQUARES])
@@ -393,12 +392,14 @@ class Teaching(Case):
         self.assertEqual(scores(), [(75, 75, "visible"), private, (10, 10, "visible")])
         self.assertIn("FAIL  is right for a negative a", self.for_the_teacher)
         self.assertNotIn("negative", json.dumps(self.report))
+        self.assertGreater(len(built), 10)
+        self.assertEqual({file: file.stat().st_mtime_ns for file in built}, built)
+        if not ALL:
+            return
 
-        if ALL:
-            self.expect(course(*words, "--private", "visible", root=self.teacher), 0)
+        self.expect(course(*words, "--private", "visible", root=self.teacher), 0)
         with zipfile.ZipFile(self.scratch / "a.zip") as archive:
-            text = archive.read("run_autograder")
-            script.write_bytes(text if ALL else text.replace(b" hidden ", b" visible "))
+            script.write_bytes(archive.read("run_autograder"))
         due = {"due_date": "2026-10-05T23:00:00.000000-07:00"}
         facts = {
             "created_at": "2026-10-07T06:01:00.000000Z",
