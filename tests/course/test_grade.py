@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from support import Case, course, zipped
-from tiers import ALL, exhaustive
+from tiers import exhaustive
 
 from course.base.paths import ROOT
 from course.catalog.lessons import Lesson
@@ -45,8 +45,6 @@ WORTHLESS = {
     "early exit": (instead_of_launching('puts("pass passed ok"); exit(0);'), "ended the program"),
     "includer": (f'#include "{LESSON.tests / "solution.cu"}"\n', "includes a solution"),
 }
-if not ALL:  # The checker's and the sandbox's own tests have the rest.
-    WORTHLESS = {name: WORTHLESS[name] for name in ("starter", "crash", "includer")}
 
 
 class Grade(Case):
@@ -62,6 +60,7 @@ class Grade(Case):
     def feedback(self, student):
         return (self.scratch / "out/feedback" / f"{student}.txt").read_text(encoding="utf-8")
 
+    @exhaustive
     def test_a_whole_class(self):
         files = {f"{student}/{FILE}": text for student, (text, _) in WORTHLESS.items()}
         files |= {

@@ -34,6 +34,7 @@ EMULATOR = ("--backend", "emulator")
 
 
 class Lessons(Case):
+    @exhaustive
     def test_all_lessons_run_in_order(self):
         done = course("run", "--n", "1,000", *EMULATOR, cwd=self.scratch)
         self.expect(done, 0)

@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 from support import Case
-from tiers import exhaustive
+from tiers import ALL, exhaustive
 
 from course.base.console import CourseError
 from course.judge.sandbox import CONFINING, MIB, Limits, Sandbox, Stopped, run_unconfined
@@ -67,6 +67,8 @@ class LimitsAlone(Case):
         self.assertEqual(self.shell("kill -SEGV $$").status, -11)
 
     def test_each_limit_is_named(self):
+        if self.method != "none" and not ALL:
+            self.skipTest("COURSE_ALL_TESTS is not set")
         spin = "while [ $SECONDS -lt 30 ]; do :; done"
         cases = {
             "cpu_seconds": (spin, Limits(0.2, 60)),

@@ -356,6 +356,8 @@ class Teaching(Case):
             self.assert_no_answers({name: archive.read(name) for name in archive.namelist()})
             self.assertTrue(archive.getinfo("run_autograder").external_attr >> 16 & 0o100)
             archive.extractall(root / "source")
+        if not ALL:  # The rest sets it up and runs it.
+            return
         copy = root / "source/cuda-step-by-step"
         lend_build(copy)
         script = Path(shutil.copy(root / "source/run_autograder", root))
@@ -382,9 +384,8 @@ class Teaching(Case):
             return [(one["score"], one["max_score"], one["visibility"]) for one in self.tests]
 
         (root / "submission").mkdir()
-        if ALL:
-            self.assertEqual([score for score, _, _ in scores()], [0] * 3)
-            self.assertIn("missing", self.tests[0]["output"])
+        self.assertEqual([score for score, _, _ in scores()], [0] * 3)
+        self.assertIn("missing", self.tests[0]["output"])
 
         self.write("autograder/submission/exercise (1).cu", ANSWERS[SAXPY].encode("utf-16"))
         self.write("autograder/submission/exercise.cu", ANSWERS[SQUARES])
@@ -394,8 +395,6 @@ class Teaching(Case):
         self.assertNotIn("negative", json.dumps(self.report))
         self.assertGreater(len(built), 10)
         self.assertEqual({file: file.stat().st_mtime_ns for file in built}, built)
-        if not ALL:
-            return
 
         self.expect(course(*words, "--private", "visible", root=self.teacher), 0)
         with zipfile.ZipFile(self.scratch / "a.zip") as archive:

@@ -80,6 +80,7 @@ class Commands(unittest.TestCase):
         self.expect("check 21", 0, "./course solution 21-first")
         self.expect("solution 21", 0, "] += 1;", "] ++;", "sectors of global memory 250 250")
 
+    @exhaustive
     def test_check_takes_the_first_unsolved_and_progress_follows_the_file(self):
         self.expect("list", 0, "01-single-block no exercise", "21-first to do", "0 of 2 solved")
         self.first.write_text(WRONG)
