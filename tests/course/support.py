@@ -88,7 +88,7 @@ def lend_build(root):
 def copy_checkout(target, lend=lend_build):
     for name in ("common", "docs", "lessons", "tests", "tools"):
         shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("course", "meson.build", "meson.options", "README.md", "LICENSE"):
+    for name in ("course", "meson.build", "meson.options", "README.md", "CHANGELOG.md", "LICENSE"):
         if (ROOT / name).exists():
             shutil.copy(ROOT / name, target / name)
     lend(target)

@@ -141,6 +141,7 @@ class Finding(Case):
         help, check = '#include "mine.h"', (ROOT / "common/check.cuh").read_text()
         shapes = (
             {f"ana/x/lessons/{ONE}/exercise.cu": text, f"ana/x/lessons/{ONE}/mine.h": "int m;"}
+            | {f"ana/x/lessons/{ONE}/check.cuh": "int unused;"}
             | {"ana/x/common/help.cuh": help, "ana/x/common/check.cuh": check.encode("utf-16")},
             {"a_441_901_exercise.cu": text, "a_441_902_help.cuh": help}
             | {"a_441_903_mine.h": "int old;", "a_441_904_mine-1.h": "int m;"},
@@ -165,8 +166,8 @@ class Finding(Case):
         for name, encoding in (*cases, ("Zoë", "utf-8")):
             files = {path.replace("/", "\\"): text for path, text in under(name, CLEAN).items()}
             found = self.sort(self.write("a.zip", zipped(files, encoding)))
-            # Before 3.5, charset-normalizer takes a lone accent for part of a Chinese letter.
-            is_old = fetch.module("charset_normalizer").__version__ < "3.5"
+            # A copy older than the pinned one may take a lone accent for part of a Chinese letter.
+            is_old = fetch.module("charset_normalizer").__version__ < "3.5.3"
             self.assert_clean(found, min(found) if is_old and encoding == "cp437" else name)
 
     def test_missing_and_ambiguous_files_are_named(self):

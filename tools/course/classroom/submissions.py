@@ -169,10 +169,12 @@ class Sorter:
         if lesson not in self.given:
             self.given[lesson] = {at: read_text(one) for at, one in headers(Lesson(lesson)).items()}
         folder, times = posixpath.dirname(answer.path), {}
+        is_in_a_checkout = f"/{folder}".endswith(f"/lessons/{lesson}")
 
         def read(path: str) -> str | None:
             own = posixpath.join(folder, posixpath.relpath(f"/{path}", f"/lessons/{lesson}"))
-            places = (own, posixpath.join(folder, path), posixpath.join(folder, Path(path).name))
+            beside = [posixpath.join(folder, name) for name in (path, Path(path).name)]
+            places = [own, *beside[: 1 if is_in_a_checkout else 2]]
             with contextlib.suppress(StopIteration, Unreadable):
                 sent = next(filter(None, (files.get(posixpath.normpath(at)) for at in places)))
                 texts = [decode(entry.read(MAX_SOURCE_BYTES)) for entry in sent]
