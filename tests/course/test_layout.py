@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from pathlib import Path
 
 from course.base.paths import EMULATOR, ROOT
 from course.catalog.lessons import all_lessons
@@ -75,6 +76,13 @@ class Layout(unittest.TestCase):
         self.assertEqual({name for name in used if "/" in name}, {"emulator/inspect.h"})
         for file in ROOT.glob("tools/checker/*"):
             self.assertNotRegex(file.read_text("utf-8"), r"namespace cuda_emulator|__wrap_", file)
+
+    def test_no_function_has_an_auto_parameter_and_a_default_argument(self):
+        """nvcc 12.0, which Ubuntu 24.04 ships, crashes on that."""
+        for folder in ("common", "lessons", "tests", "tools/bench", "tools/checker"):
+            for file in filter(Path.is_file, (ROOT / folder).rglob("*.[ch]*")):
+                pattern = rb"(?m)^\w[^;{=\n]*\([^;{)]*\bauto\b[^;{)]* = "
+                self.assertIsNone(re.search(pattern, file.read_bytes()), file)
 
     def test_advice_names_topics_that_lessons_teach(self):
         text = "".join(file.read_text("utf-8") for file in EMULATOR.glob("runtime/*/*"))

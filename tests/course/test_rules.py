@@ -32,6 +32,7 @@ class Rules(Case):
         self.assertEqual(self.points("[2]\npoints = 10", ["a", "c"]), Decimal("6.67"))
         self.assertEqual(self.points("[2]\npoints = 10\n  C = 7,5 # most", ["a"]), Decimal("1.25"))
         self.assertEqual(self.points("[many-blocks]\na = 1\nn 1: b = 2\nc = 4", CHECKS), 7)
+        self.assertEqual(self.rules("[class]\ndue = 2026-10-05\xa012:30").due.hour, 12)
         self.assertEqual(self.points("[2]\nc = 0".encode("utf-16"), ["c"]), 0)
 
     def test_code_that_was_stopped_for_being_slow_has_no_error(self):

@@ -43,8 +43,7 @@ class Arm64(Case):
         cls.variables["EXE_WRAPPER"] = program("qemu-aarch64")
         cls.variables["QEMU_LD_PREFIX"] = "/usr/aarch64-linux-gnu"
         cls.variables["PYTHONPATH"] = str(ROOT / "tools")
-        for name in ("CXX", "COURSE_ALL_TESTS"):
-            cls.variables.pop(name, None)
+        cls.variables.pop("CXX", None)
         cls.meson = provision.program("meson")
         options = ["--cross-file", Path(__file__).with_name("arm64.ini"), "-Dgpu=disabled"]
         options += ["-Dtests=enabled", f"-Ddoctest_dir={provision.doctest()}"]

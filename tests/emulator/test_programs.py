@@ -68,7 +68,8 @@ class Programs(unittest.TestCase):
     def test_programs(self):
         sources = sorted(set(PROGRAMS.rglob("*.cu")) - {PROGRAMS / "load.cu"})
         self.assertGreater(len(sources), 45)
-        sources = sources if ALL else with_every_kind(sources)
+        if not ALL or os.environ.get("EXE_WRAPPER"):
+            sources = with_every_kind(sources)
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
             builds = pool.map(lambda source: build(source, folder, *["--timed"] * ALL), sources)
             for source, (program, built) in zip(sources, builds, strict=True):

@@ -101,7 +101,8 @@ void check_sizes(Place place, const auto& add, const std::vector<size_t>& sizes)
 }
 
 // The sizes lie on either side of a warp and of a block; the last is a prime that no grid divides.
-void check_add(Place place, const auto& add, size_t largest = SIZE_MAX) {
+template <class Add>
+void check_add(Place place, const Add& add, size_t largest = SIZE_MAX) {
     std::vector<size_t> sizes{1, 31, 32, 33, 1023, 1024, 1025, 1'000'003};
     while (sizes.back() > largest) sizes.pop_back();
     check_sizes(place, add, sizes);

@@ -93,3 +93,12 @@ inline int major_version() {
         while (t + 1 < int(answers.size()) && answers[t] == (long long)(wanted)) ++t;       \
         CHECK_MESSAGE(answers[t] == (long long)(wanted), #got " in thread ", t);            \
     }
+
+// The same for what an older card, such as sm_61, can neither compile nor run.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define FROM_SM_70(got) 0
+#else
+#define FROM_SM_70(got) got
+#endif
+#define CHECK_FROM_SM_70(block, got, wanted) \
+    if (major_version() >= 7) CHECK_THREADS(block, FROM_SM_70(got), wanted)

@@ -38,10 +38,12 @@ TEST_CASE("a tile's shuffles and votes count within it") {
     CHECK_THREADS(64, tile<8>().ballot(t % 4 == 1), 0x22);
     CHECK_THREADS(64, tile<8>().any(t == 9), t / 8 == 1);
     CHECK_THREADS(64, tile<8>().all(t != 9), t / 8 != 1);
-    CHECK_THREADS(64, tile<8>().match_any(t % 2), 0x55 << t % 2);
+    CHECK_FROM_SM_70(64, tile<8>().match_any(t % 2), 0x55 << t % 2);
 }
 
-static __device__ auto thirds(int t) { return cg::labeled_partition(tile<32>(), t % 3); }
+static __device__ auto thirds(int t) {
+    return FROM_SM_70(cg::labeled_partition(tile<32>(), t % 3));
+}
 
 TEST_CASE("reductions and scans") {
     CHECK_THREADS(64, cg::reduce(tile<32>(), t, cg::plus<int>()), t < 32 ? 496 : 1520);
@@ -49,8 +51,8 @@ TEST_CASE("reductions and scans") {
     CHECK_THREADS(64, cg::reduce(tile<16>(), t, cg::less<int>()), t & ~15);
     CHECK_THREADS(64, cg::inclusive_scan(tile<8>(), 2), 2 * (t % 8 + 1));
     CHECK_THREADS(64, cg::exclusive_scan(tile<8>(), 2), 2 * (t % 8));
-    CHECK_THREADS(32, thirds(t).thread_rank(), t / 3);
-    CHECK_THREADS(32, cg::reduce(thirds(t), 1, cg::plus<int>()), t % 3 == 2 ? 10 : 11);
+    CHECK_FROM_SM_70(32, thirds(t).thread_rank(), t / 3);
+    CHECK_FROM_SM_70(32, cg::reduce(thirds(t), 1, cg::plus<int>()), t % 3 == 2 ? 10 : 11);
     CHECK_THREADS(32, cg::binary_partition(tile<32>(), t < 5).size(), t < 5 ? 5 : 27);
     CHECK_THREADS(32, t % 4 == 0 ? cg::coalesced_threads().shfl(t, 1) : 4, 4);
 }

@@ -61,9 +61,7 @@ static __device__ float atomic_sum_of_halves(int t) {
     __shared__ half total;
     if (t == 0) total = __float2half(0);
     __syncthreads();
-#if __CUDA_ARCH__ >= 700
-    atomicAdd(&total, __float2half(0.5F));
-#endif
+    FROM_SM_70(atomicAdd(&total, __float2half(0.5F)));
     __syncthreads();
     return __half2float(total);
 }
@@ -84,6 +82,6 @@ TEST_CASE("floats of 16 bits") {
     CHECK_VALUE(__high2float(__floats2half2_rn(t, 3) * __float2half2_rn(-4)), -12);
     CHECK_VALUE(half(t + 1.0F) < hsqrt(half(2.0F)), true);
     CHECK_THREADS(32, __half2float(__shfl_xor_sync(~0U, __int2half_rn(t), 1)), t ^ 1);
-    if (major_version() >= 7) CHECK_THREADS(64, atomic_sum_of_halves(t), 32);
+    CHECK_FROM_SM_70(64, atomic_sum_of_halves(t), 32);
     CHECK(__half2float(__float2half(0.75F)) == 0.75F);
 }

@@ -26,33 +26,20 @@ TEST_CASE("shuffles of each type") {
     CHECK_THREADS(32, __shfl_xor_sync(whole, short(-t), 1), -(t ^ 1));
 }
 
-static __device__ unsigned match_any([[maybe_unused]] int number, [[maybe_unused]] double real) {
-#if __CUDA_ARCH__ >= 700
-    return __match_any_sync(whole, number) & __match_any_sync(whole, real);
-#else
-    return 0;
-#endif
-}
-
 TEST_CASE("votes and matches") {
     CHECK_THREADS(64, __ballot_sync(whole, t % 2 == 0 && t < 40), t < 32 ? 0x55555555 : 0x55);
     CHECK_THREADS(64, __any_sync(whole, t == 40 ? 2 : 0), t >= 32);
     CHECK_THREADS(64, __all_sync(whole, t != 40), t < 32);
     CHECK_THREADS(96, __uni_sync(whole, t < 40), t < 32 || t >= 64);
     CHECK_THREADS(32, __ballot_sync(t < 16 ? 0xffff : 0xffff0000, 1), t < 16 ? 0xffff : 0xffff0000);
-    if (major_version() < 7) return;
-    CHECK_THREADS(32, match_any(t % 4, 0), 0x11111111U << t % 4);
-    CHECK_THREADS(32, match_any(0, t < 8 ? 0.0 : -0.0), t < 8 ? 0xff : ~0xffU);
+    CHECK_FROM_SM_70(32, __match_any_sync(whole, t % 4), 0x11111111U << t % 4);
+    CHECK_FROM_SM_70(32, __match_any_sync(whole, t < 8 ? 0.0 : -0.0), t < 8 ? 0xff : ~0xffU);
 }
 
 static __device__ long long match_all(int value) {
-#if __CUDA_ARCH__ >= 700
     int equal = 7;
-    const long long lanes = __match_all_sync(whole, value, &equal);
+    const long long lanes = FROM_SM_70(__match_all_sync(whole, value, &equal));
     return 2 * lanes + equal;
-#else
-    return value;
-#endif
 }
 
 static __device__ long long reduced(int which, int t) {
@@ -69,7 +56,7 @@ static __device__ long long reduced(int which, int t) {
 }
 
 TEST_CASE("reductions") {
-    if (major_version() >= 7) CHECK_THREADS(64, match_all(t == 40), t < 32 ? 2LL * whole + 1 : 0);
+    CHECK_FROM_SM_70(64, match_all(t == 40), t < 32 ? 2LL * whole + 1 : 0);
     const long long results[] = {-496, -28, 3, whole, ~0xffU, 0xff, 32, whole - 31};
     if (major_version() >= 8) CHECK_THREADS(32, reduced(t % 8, t), results[t % 8]);
 }

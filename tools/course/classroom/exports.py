@@ -128,7 +128,7 @@ def brightspace(header: Row, rows: list[Row]) -> Export | None:
     key = position(header, "orgdefinedid", "username")
     if key is None or position(header, "end-of-line indicator") is None:
         return None
-    pattern = r"(.*) Points Grade <Numeric MaxPoints:([\d.,]+).*>"
+    pattern = r"(?i)(.*) Points Grade <Numeric MaxPoints:([\d.,]+).*>"
     matches = enumerate(re.fullmatch(pattern, cell) for cell in header.cells)
     columns = [Column(index, found[0], found[1], found[2]) for index, found in matches if found]
     names = [at for title in ("last name", "first name") if (at := position(header, title))]

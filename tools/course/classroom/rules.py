@@ -106,7 +106,7 @@ def read_rules(path: Path | None) -> Rules:
     for section in parser.sections():
         for key, text in parser.items(section):
             try:
-                add_rule(rules, section, key, text)
+                add_rule(rules, section, key, " ".join(text.split()))
             except (UsageError, ValueError) as error:
                 raise UsageError(f"{path}: [{section}] {key} = {text}: {error}") from error
     return rules
