@@ -25,9 +25,8 @@ PACKAGES = {
     "commands": "catalog toolchain judge classroom drawing profiling bench options subject "
     "publishing handout",
 }
-GRADING = (
-    "archives services roster submissions rules marking marks exports gradebook likeness reports"
-)
+GRADING = """archives services roster headers submissions rules marking marks exports gradebook
+    likeness reports"""
 # Each folder of the runtime, and what it may include besides the public headers.
 RUNTIME = {
     "core": r"core/|platform/(sites|fibers)\.h",

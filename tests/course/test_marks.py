@@ -102,6 +102,17 @@ class Marks(Case):
         self.expect_total({"team_441_901_work.zip": zipped(team)}, "earns 100")
         self.expect_total({"ana/report.pdf": ""}, "no answer")
 
+    def test_no_answer_or_header_is_passed_over_in_silence(self):
+        both, first = {"lessons": (SAXPY, STRIDE)}, {"ana/exercise.cu": earning(100)}
+        self.expect_total({"ana/lab.cu": earning(100) + earning(100, STRIDE)}, 200, **both)
+        self.expect_total(first | {"ana/ex3.txt": earning(30, STRIDE)}, 130, **both)
+        self.expect_total(first | {"ana/lesson3.pdf": ""}, "lesson3.pdf is not", **both)
+        own = {f"ana/{SAXPY}/exercise.cu": '#include "mine.h"\n' + earning(30)}
+        own |= {f"ana/{SAXPY}/mine.h": "int a;"}
+        self.expect_total(own | {"ana/other.h": "", "ana/copy/mine.h": "int a;"}, 30)
+        for other in ("ana/fixed/mine.h", "ana/check.cuh"):
+            self.expect_total(own | {other: "int b;"}, "may be the one meant")
+
     def test_an_exercise_that_was_not_done_is_a_sure_zero(self):
         both = {"lessons": (SAXPY, STRIDE)}
         self.expect_total({"ana/exercise.cu": earning(30), "ana/report.pdf": ""}, 30, **both)

@@ -179,6 +179,8 @@ class Who(Case):
         cases = (
             (["cs_4230_101_ana.zip", "cs_4230_101_bo.zip"], {"layout": "folders"}, 2),
             (["lab_20261005_1530_ana.zip", "lab_20261005_1545_bo.zip"], {"layout": "folders"}, 2),
+            (["bo.zip", "bo-2.zip"], {"layout": "folders"}, 2),
+            (["ana/a.cu", "ana_resubmit/a.cu"], {"layout": "folders"}, 2),
             (["x_02.cu", "x_03.cu"], {"layout": "folders"}, 2),
             (["ana_saxpy.cu", "ana_stride.cu"], {"layout": "folders"}, 2),
             (["ana_ex2.cu", "ana_ex3_final.cu"], {"layout": "folders"}, 2),
@@ -244,6 +246,10 @@ class Who(Case):
             (work("A/ana", "A/bo", "B/cy"), {"A"}),
             (work("week1/ana", "week1/bo", "week2/ana", "week2/bo"), {"week1", "week2"}),
             (loose | others, {"late"}),
+            (
+                {"late/bo_exercise.cu": RIGHT[SAXPY], "late/cy.cu": RIGHT[SAXPY] + ";"} | others,
+                {"late"},
+            ),
             ({f"late/{n}.zip": ZIP for n in "xy"} | canvas, {"late"}),
             (by_lesson, {"download"}),
             (work("ana", "ana/old", "ana/old/older", "bo"), set()),

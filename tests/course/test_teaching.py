@@ -260,6 +260,8 @@ class Teaching(Case):
             f"lessons/{SAXPY}/add.cuh": "is edited",
             "common/check.cuh": "is edited",
             f"lessons/{SAXPY}/mine.cuh": "is added",
+            "docs/lab1-answers.md": "is added",
+            "common/exercise.cu": "is added",
         }
         for name in edits:
             self.add(name, POSITIVE_ONLY)

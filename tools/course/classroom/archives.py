@@ -23,6 +23,7 @@ from course.base.system import write_atomically
 
 MIB = 1 << 20
 MAX_ZIP_BYTES = 512 * MIB  # All the zips of one student, together.
+MAX_SOURCE_BYTES = 256 * 1024
 MAX_ZIP_DEPTH = 4
 MAX_ZIPS = 50
 MAX_INDEX_BYTES = 16 * MIB  # A zip's list of names: about 100,000 files.

@@ -1,6 +1,7 @@
 """Splits a class's folder or zip into students, by one layout for the whole download."""
 
 import contextlib
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -141,7 +142,7 @@ class Splitter:
 
     def by_own_names(self, tops: Tops) -> Roster:
         """A folder or zip is a student. Loose files have the name before or after the work's."""
-        labels, spellings = {}, dict[str, str]()
+        labels, signs = {}, {}
         for name in work_in(tops):
             is_folder = tops[name][0].is_folder
             owner = sign = name if is_folder else stem(name)
@@ -150,12 +151,15 @@ class Splitter:
                 owner = f"{before} {after}".strip()
                 is_whole = before and self.coursework.search(stem(name))
                 sign = before if is_whole else re.split(r"[ _.-]", owner)[0]
-            other = spellings.setdefault(re.sub(r" ?\(\d\)$", "", sign).casefold(), owner)
-            if other != owner and not self.hints.layout:
-                cause = f"{other} and {owner} may be one student's work, or two people's"
-                raise unclear(cause, "a folder for each student", "--layout folders, for two")
             if owner:
                 labels[name] = Label(owner, "", "" if is_folder else name)
+                signs[owner] = re.sub(r"[\W_]+", " ", f"{sign.casefold()} ")
+        # Such as ana and Ana, ana and ana_resubmit, or the loose ana_saxpy.cu and ana_stride.cu.
+        for first, second in itertools.permutations(() if self.hints.layout else signs, 2):
+            is_sure = self.hints.is_enrolled(first) and self.hints.is_enrolled(second)
+            if signs[second].startswith(signs[first]) and not is_sure:
+                cause = f"{first} and {second} may be one student's work, or two people's"
+                raise unclear(cause, "one folder for each student", "--layout folders, for two")
         return self.gathered(tops, labels, Roster("folders", []))
 
     def split(self, tops: Tops, folder: str, holds_students: bool) -> Roster | None:
@@ -171,19 +175,20 @@ class Splitter:
             )
             if roster and (is_class or not service):
                 return roster
+        # A teacher's solution.cu may lie beside a class.
+        unnamed = [one for one in work if self.names_nobody(one) and stem(one) != "solution"]
+        if unnamed and not holds_students and not layout:
+            return None
         if layout != "folders" and (roster := self.from_a_service(tops, folder)):
             return roster
-        if layout in SERVICES or not work or (is_lone and not holds_students):
+        named = [name for name in work if not self.names_nobody(name)]
+        if layout in SERVICES or not work or (len(work) == 1 and not (holds_students and named)):
             return None
-        unnamed = [name for name in work if self.names_nobody(name)]
-        if not holds_students and not layout:
-            is_numbered = any(re.match(r"\d\d?(?![^\W_])", name) for name in work)
-            return None if unnamed or is_numbered else self.by_own_names(tops)
-        named = [name for name in work if name not in unnamed]
-        if not named and (not layout or is_lone or not holds_students):
+        is_numbered = any(re.match(r"\d\d?(?![^\W_])", name) for name in work)  # As lessons are.
+        if not layout and (not named or (is_numbered and not holds_students)):
             return None
-        if own := [name for name in unnamed if not layout and stem(name).lower() != "solution"]:
-            cause = f"{folder} holds {own[0]} like one student, and {named[0]} like a class"
+        if not layout and unnamed:
+            cause = f"{folder} holds {unnamed[0]} like one student, and {named[0]} like a class"
             raise unclear(cause, "--layout folders", "--layout one")
         return self.by_own_names(tops)
 

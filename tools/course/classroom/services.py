@@ -18,7 +18,7 @@ SERVICES = {
     "github": "GitHub Classroom",
     "classroom50": "Classroom 50",
 }
-CANVAS_FILE = r"(?:(?:question_\d+_)?(?P<upload>\d+)_(?P<rest>.+)|(?:text|link)\.html)"
+CANVAS_FILE = r"(?:(?:question_\d+_)?(?P<upload>\d+)_(?P<rest>.+\.\w+)|(?:text|link)\.html)"
 # The most telling come first. Blackboard's `id` still starts with the assignment's title.
 PATTERNS = [
     ("moodle", r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<rest>.*)"),

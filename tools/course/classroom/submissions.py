@@ -4,7 +4,7 @@ import contextlib
 import posixpath
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -12,17 +12,23 @@ from pathlib import Path
 
 from course.base.console import CourseError, Progress
 from course.base.encoding import decode, read_text
-from course.catalog.exercises import HEADER_SUFFIXES, headers, included, is_untouched
+from course.catalog.exercises import HEADER_SUFFIXES, is_untouched
 from course.catalog.lessons import Lesson, all_exercises
-from course.classroom.archives import ARCHIVE_SUFFIX, SOURCE_SUFFIX, Entry, Unreadable, Unzipper
-from course.classroom.roster import Roster, Student, find_students, stem
+from course.classroom.archives import (
+    ARCHIVE_SUFFIX,
+    MAX_SOURCE_BYTES,
+    SOURCE_SUFFIX,
+    Entry,
+    Unreadable,
+    Unzipper,
+)
+from course.classroom.headers import SentHeaders
+from course.classroom.roster import Roster, Student, find_students
 from course.classroom.services import Hints
 
 EXERCISE_NAME = re.compile(r"exc?erci[sc]e", re.IGNORECASE)
 ANSWER_NAME = re.compile(r"(main|solution)\b", re.IGNORECASE)
 PLAIN_NAME = re.compile(r"(exercise|main|solution)(-\d+)?\.cu", re.IGNORECASE)
-COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # From Canvas, or from a browser.
-MAX_SOURCE_BYTES = 256 * 1024
 MAX_SOURCES = 200
 MAX_NOTES = 20
 # The course's own sources, which come along with a whole checkout.
@@ -80,9 +86,6 @@ class Submission:
     aliases: set[str] = field(default_factory=set)
 
 
-Found = dict[str, list[Answer]]  # By lesson.
-
-
 def starters() -> dict[str, str]:
     return {lesson.name: read_text(lesson.starter) for lesson in all_exercises()}
 
@@ -105,7 +108,6 @@ class Sorter:
     def __init__(self, starters: Mapping[str, str], graded: Collection[str]) -> None:
         self.starters = starters
         self.graded = list(graded)
-        self.given: dict[str, dict[str, str]] = {}  # The course's headers, by lesson.
         every = {lesson: features(text) for lesson, text in starters.items()}
         seen = Counter(feature for own in every.values() for feature in own)
         self.marks = {name: {one for one in own if seen[one] == 1} for name, own in every.items()}
@@ -164,66 +166,56 @@ class Sorter:
             return 0
         return 2 if answer.headers or code_of(answer.text) != code_of(starter) else 1
 
-    def with_headers(self, lesson: str, answer: Answer, files: Mapping[str, list[Entry]]) -> Answer:
-        """They lie where they would in a checkout, or else beside the answer."""
-        if lesson not in self.given:
-            self.given[lesson] = {at: read_text(one) for at, one in headers(Lesson(lesson)).items()}
-        folder, times = posixpath.dirname(answer.path), {}
-        is_in_a_checkout = f"/{folder}".endswith(f"/lessons/{lesson}")
+    def defines(self, lesson: str, text: str) -> bool:
+        """Whether a text has all the functions that are this exercise's alone."""
+        own = {mark for mark in self.marks[lesson] if mark[1] == FUNCTION_WEIGHT}
+        return bool(own) and own <= features(text)
 
-        def read(path: str) -> str | None:
-            own = posixpath.join(folder, posixpath.relpath(f"/{path}", f"/lessons/{lesson}"))
-            beside = [posixpath.join(folder, name) for name in (path, Path(path).name)]
-            places = [own, *beside[: 1 if is_in_a_checkout else 2]]
-            with contextlib.suppress(StopIteration, Unreadable):
-                sent = next(filter(None, (files.get(posixpath.normpath(at)) for at in places)))
-                texts = [decode(entry.read(MAX_SOURCE_BYTES)) for entry in sent]
-                times[path] = sent[texts.index(texts[-1])].sent
-                return texts[-1]
+    def read(self, entry: Entry) -> tuple[Answer, str] | None:
+        """A file as an answer, with its lesson. None if it is plainly none."""
+        name = entry.parts[-1]
+        if entry.problem:
+            raise Unreadable(entry.problem)
+        if entry.opener is None:
             return None
+        if ARCHIVE_SUFFIX.search(name):
+            raise Unreadable("is not opened: only zips are")
+        is_source = SOURCE_SUFFIX.search(name) and not COURSE_FILES.match(name)
+        if not is_source and Path(name).suffix.lower() in ("", ".txt"):
+            with contextlib.suppress(Unreadable):
+                text = decode(entry.read(MAX_SOURCE_BYTES))
+                is_source = any(self.defines(lesson, text) for lesson in self.starters)
+        if not is_source:
+            is_named = (
+                EXERCISE_NAME.search(name) or self.by_name((name,)) or self.by_number((name,))
+            )
+            if is_named or SOURCE_SUFFIX.search(name):
+                raise Unreadable("is not an exercise file, and is not used")
+            return None
+        answer = Answer(
+            entry.path, decode(entry.read(MAX_SOURCE_BYTES)), (), entry.sent, entry.upload
+        )
+        if self.is_a_lessons_program(entry.parts, answer.text):
+            return None
+        if (lesson := self.place(entry.parts, answer)) is None:
+            raise Unreadable("is ambiguous: nothing shows which lesson it is for")
+        return answer, lesson
 
-        found = included(Lesson(lesson), answer.text, read).items()
-        own = tuple(sorted(one for one in found if self.given[lesson].get(one[0]) != one[1]))
-        sent = max(filter(None, (answer.sent, *(times[path] for path, _ in own))), default=None)
-        return replace(answer, headers=own, sent=sent)
-
-    def gather(self, entries: list[Entry], notes: list[str]) -> tuple[Found, list[Entry]]:
-        """The answers by lesson, and the files that could not be used, each with its problem."""
-        found: Found = defaultdict(list)
-        unused, sources, files = [], 0, defaultdict(list)
-        for entry in sorted(entries, key=lambda one: (one.sent or datetime.min, one.upload)):
-            if entry.path.endswith(HEADER_SUFFIXES):
-                for path in {entry.path, COPY_NUMBER.sub("", entry.path)}:
-                    files[path].append(entry)
+    def gather(self, entries: list[Entry]) -> tuple[list[tuple[Answer, str]], list[Entry]]:
+        """The answers, and the files that could not be used, each with its problem."""
+        found, unused = list[tuple[Answer, str]](), []
         for entry in entries:
-            name = entry.parts[-1]
-            well_named = EXERCISE_NAME.search(name) is not None
-            if is_part_of_the_course(entry.parts, well_named) or name.endswith(HEADER_SUFFIXES):
+            well_named = EXERCISE_NAME.search(entry.parts[-1]) is not None
+            if is_part_of_the_course(entry.parts, well_named) or entry.path.endswith(
+                HEADER_SUFFIXES
+            ):
                 continue
             try:
-                if entry.problem:
-                    raise Unreadable(entry.problem)
-                if entry.opener is None or not (well_named or stem(name) != name):
-                    continue
-                if ARCHIVE_SUFFIX.search(name):
-                    raise Unreadable("is not opened: only zips are")
-                if not SOURCE_SUFFIX.search(name) or COURSE_FILES.match(name):
-                    raise Unreadable("is not an exercise file, and is not used")
-                if sources == MAX_SOURCES:
+                if len(found) == MAX_SOURCES:
                     raise Unreadable(f"is past the limit of {MAX_SOURCES} source files")
-                text = decode(entry.read(MAX_SOURCE_BYTES))
-                if self.is_a_lessons_program(entry.parts, text):
-                    continue
-                sources += 1
-                answer = Answer(entry.path, text, (), entry.sent, entry.upload)
-                if (lesson := self.place(entry.parts, answer)) is None:
-                    raise Unreadable("is ambiguous: nothing shows which lesson it is for")
-                if lesson in self.graded:
-                    found[lesson].append(self.with_headers(lesson, answer, files))
+                found += filter(None, [self.read(entry)])
             except Unreadable as error:
                 unused.append(replace(entry, problem=str(error)))
-        notes += [f"{entry.path} {entry.problem}" for entry in unused[:MAX_NOTES]]
-        notes += [f"and {len(unused) - MAX_NOTES} more such files"] * (len(unused) > MAX_NOTES)
         return found, unused
 
     def choose(self, lesson: str, found: list[Answer], student: Student, into: Submission) -> None:
@@ -236,14 +228,16 @@ class Sorter:
         top = max(map(standing, found))
         latest = sorted((one for one in found if standing(one) == top), key=lambda one: one.path)
         latest.sort(key=lambda one: one.rank, reverse=True)
-        rivals: dict[object, Answer] = {}
+        first, rivals = latest[0], dict[object, Answer]()
         for one in latest if top[1] == 2 else latest[:1]:
             # The same file again is no later than it was the first time.
             times = (other.sent for other in found if other.sent and work(other) == work(one))
             rivals.setdefault(work(one), replace(one, sent=min(times, default=None)))
-            is_level = one.rank == latest[0].rank and work(one) != work(latest[0])
-            if student.may_be_several and (is_level or not are_together(one, latest[0])):
-                into.unsure[lesson] = f"{latest[0].path} and {one.path} may be two students' work"
+            is_level = one.rank == first.rank or not PLAIN_NAME.fullmatch(first.name)
+            is_apart = (is_level and work(one) != work(first)) or not are_together(one, first)
+            if student.may_be_several and is_apart:
+                both = f"{first.path} and {one.path}"
+                into.unsure[lesson] = f"{both} may be two students' work, or two versions"
         into.answers[lesson] = list(rivals.values())
         if top[1] < 2 and any(self.effort(lesson, one) == 2 for one in found):
             into.unsure[lesson] = "the latest attempt has the starter, and an earlier one an answer"
@@ -254,19 +248,37 @@ class Sorter:
         submission = Submission(student.name, id=student.id, late=student.late)
         with contextlib.ExitStack() as stack:
             entries = list(Unzipper(stack).expand(student.entries))
-            found, unused = self.gather(entries, submission.notes)
-        for lesson in self.graded:
-            if found[lesson]:
-                self.choose(lesson, found[lesson], student, submission)
-            since = max(filter(None, (one.sent for one in found[lesson])), default=datetime.min)
-            for entry in unused:
-                name = entry.parts[-1]
-                is_likely = ARCHIVE_SUFFIX.search(name) or (
-                    SOURCE_SUFFIX.search(name) and Answer(name, "").is_meant
-                )
-                if (is_likely or not found[lesson]) and (entry.sent or since) >= since:
+            found, unused = self.gather(entries)
+            sent = SentHeaders(entries)
+            for lesson in self.graded:
+                own = [one for one, placed in found if placed == lesson]
+                if not any(self.effort(lesson, one) == 2 for one in own):  # One file may hold two.
+                    own += [
+                        one for one, at in found if at != lesson and self.defines(lesson, one.text)
+                    ]
+                own = [with_headers(lesson, one, sent) for one in own]
+                since = max(filter(None, (one.sent for one in own)), default=datetime.min)
+                doubtful = [one for one in unused if not own or may_hold_an_answer(one.parts[-1])]
+                if own:
+                    self.choose(lesson, own, student, submission)
+                    first = submission.answers[lesson][0]
+                    doubtful += sent.passed_over(lesson, first.text, dict(first.headers))
+                for entry in (one for one in doubtful if (one.sent or since) >= since):
                     submission.unread.setdefault(lesson, f"{entry.path} {entry.problem}")
+        submission.notes += [f"{entry.path} {entry.problem}" for entry in unused[:MAX_NOTES]]
+        submission.notes += [f"and {len(unused) - MAX_NOTES} more"] * (len(unused) > MAX_NOTES)
         return submission
+
+
+def with_headers(lesson: str, answer: Answer, sent: SentHeaders) -> Answer:
+    own, times = sent.of(lesson, answer.path, answer.text)
+    latest = max(filter(None, (answer.sent, *times)), default=None)
+    return replace(answer, headers=tuple(sorted(own.items())), sent=latest)
+
+
+def may_hold_an_answer(name: str) -> bool:
+    is_meant = SOURCE_SUFFIX.search(name) and Answer(name, "").is_meant
+    return bool(is_meant or ARCHIVE_SUFFIX.search(name))
 
 
 def collect(

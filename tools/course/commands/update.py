@@ -127,6 +127,7 @@ def main(_args: argparse.Namespace) -> int:
             (ROOT / name).write_bytes(kept)
             backup.unlink()
             if is_exercise:
-                print(f"{name} stays yours. It has a new starter, which `./course reset` gives.")
+                change = "dropped or moved it" if new is None else "a new starter: `./course reset`"
+                print(f"{name} stays yours. The release has {change}.")
     print("Updated. CHANGELOG.md says what you need to know.")
     return 0

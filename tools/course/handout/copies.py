@@ -14,7 +14,7 @@ from pathlib import Path
 from course.base.console import CourseError
 from course.base.encoding import decode, with_includes
 from course.base.paths import ROOT
-from course.catalog.exercises import HEADER_SUFFIXES, headers, is_secret
+from course.catalog.exercises import headers, is_secret
 from course.catalog.lessons import Lesson, all_exercises
 from course.classroom.archives import is_junk
 from course.judge.harness import check_files
@@ -30,6 +30,10 @@ LEFT_OUT = ("docs/teaching.md", "docs/writing-exercises.md", "tools/pages/")
 LESSON_FILES = ("README.md", "lesson.ini", "main.cu", "steps", "*.cuh", "*.h", "*.hpp", "*.py")
 PICTURES = ("*.svg", "*.png", "*.jpg")
 EXERCISE_FILES = ("check.cu", "starter.cu", "hints.txt")
+PART_OF_A_LESSON = (
+    r"lessons/[^/]+/(README\.md|lesson\.ini|(exercise|main)\.cu|steps/.*|[^/]+\.(svg|png|jpg))"
+    r"|tests/[^/]+/test\.cu"
+)
 OWN_FILES = Path(__file__).with_name("own_files.txt")
 LINK = re.compile(r"!?\[([^\]\n]*)\]\((?![a-z]+:|#)([^)#\s]+)[^)\s]*\)")
 
@@ -91,9 +95,12 @@ def course_files(lessons: list[Lesson], *, private_checks: bool) -> dict[str, by
 
 def fingerprint(name: str) -> str:
     """Of a file in which an answer could be written, however it was saved."""
-    if not name.startswith(("lessons/", "common/", "tests/")) or not (ROOT / name).is_file():
+    if (
+        not name.startswith(("lessons/", "common/", "tests/", "docs/", "README"))
+        or not (ROOT / name).is_file()
+    ):
         return "-"
-    if name.endswith(("/exercise.cu", "meson.build")):  # What goes out is not this file.
+    if name.endswith(("/exercise.cu", "meson.build", ".ipynb")):  # What goes out is not this file.
         return "-"
     return hashlib.sha256(decode((ROOT / name).read_bytes()).encode()).hexdigest()[:12]
 
@@ -120,10 +127,9 @@ def unvetted(files: Mapping[str, bytes], lessons: Collection[Lesson]) -> list[st
         f"{name} is edited" for name in files if own.get(name) not in (None, fingerprint(name))
     ]
     return found + [
-        f"{name} is added, and nothing includes it"
+        f"{name} is added, and no exercise needs it"
         for name in files.keys() - own.keys()
-        if name.endswith((*HEADER_SUFFIXES, ".cu")) and ROOT / name not in needed
-        if not re.search(r"/(exercise|main|test)\.cu$|/steps/", name)
+        if ROOT / name not in needed and not re.fullmatch(PART_OF_A_LESSON, name)
     ]
 
 
