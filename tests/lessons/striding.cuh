@@ -60,10 +60,11 @@ inline void check_huge(Add launch) {
     for (void* array : std::array<void*, 4>{a, b, c, d_wrong}) CUDA_CHECK(cudaFree(array));
 }
 
-// Meson runs the huge case by name, on a GPU only.
+// The small sizes come first, so that a mistake shows at once. Meson runs the huge case by name, on
+// a GPU only.
 #define TEST_STRIDING_KERNEL()                                                      \
+    TEST_CASE("the kernel is right for any launch shape") { check_any_shape(add); } \
     TEST_CASE("launch_add adds every element and no more") {                        \
         check_add(Place::device, launch_add);                                       \
     }                                                                               \
-    TEST_CASE("the kernel is right for any launch shape") { check_any_shape(add); } \
     TEST_CASE("huge arrays" * doctest::skip()) { check_huge(launch_add); }

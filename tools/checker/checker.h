@@ -164,7 +164,7 @@ struct Load {
 };
 
 // A launch's loads, stores or atomics in one kind of memory, as a GPU issues them, a warp at a
-// time. They are exact for up to 65,536 threads, and else from a fixed sample of blocks.
+// time. They are exact in a TRACE_CHECK, or up to 65,536 threads, and else from a sample of blocks.
 struct Traffic {
     double requests = 0;
     double transactions = 0, ideal = 0;  // Sectors or wavefronts, and the fewest that would do.

@@ -142,7 +142,9 @@ std::vector<Window> find_windows() {
 
 void begin_call() {
     readings.clear();
-    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds, true, 65536};
+    // A sample of a large fixed grid could miss the few blocks that have work.
+    const std::uint64_t counted = reads_trace ? ~std::uint64_t{0} : 65536;
+    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds, true, counted};
     emulator::take_snapshot = follows_values ? keep_snapshot : nullptr;
     emulator::start_trace();
 }

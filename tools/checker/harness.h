@@ -13,6 +13,7 @@ extern bool kernels_muted;
 extern bool wants_muted_run;
 // At one of a check's sizes, values are followed from the inputs to the results.
 extern bool follows_values;
+extern bool reads_trace;  // The check is a TRACE_CHECK.
 
 // arrays.cpp
 void seed_inputs(std::uint64_t seed);

@@ -21,6 +21,7 @@ namespace checker {
 bool kernels_muted = false;
 bool wants_muted_run = false;
 bool follows_values = false;
+bool reads_trace = false;
 
 namespace {
 
@@ -89,6 +90,7 @@ void run(const Entry& entry, size_t n, std::uint64_t seed) {
 }
 
 [[noreturn]] void judge(const Entry& entry, std::uint64_t seed) {
+    reads_trace = std::strstr(entry.title, "@check:emulator") != nullptr;
     std::vector<size_t> sizes = entry.sizes;
     const bool outgrows_grid = std::erase(sizes, past_the_grid) != 0;
     // Following values takes a copy of each array at each launch, so huge sizes are spared it.

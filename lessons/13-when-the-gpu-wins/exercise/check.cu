@@ -58,12 +58,17 @@ CHECK("is right after an even number of steps", 1, 2, 3, 33, 1025) {
     for (const int steps : {2, 6}) run(n, steps);
 }
 
-TRACE_CHECK("keeps the data on the GPU", 1000) {
+static size_t crossings_for(size_t n, int steps) {
     size_t crossed = 0;
-    for (const Step& step : run(n, 10).steps)
+    for (const Step& step : run(n, steps).steps)
         crossed += step.load.uploaded + step.load.downloaded + step.host_bytes;
-    const size_t crossings = crossed / (n * sizeof(float));
-    if (crossings <= 3) return;  // Filling both arrays at the start does no great harm.
+    return crossed / (n * sizeof(float));
+}
+
+TRACE_CHECK("keeps the data on the GPU", 1000) {
+    const size_t for_one_step = crossings_for(n, 1), crossings = crossings_for(n, 10);
+    // Filling both arrays at the start does no great harm, and nor does sending doubles.
+    if (crossings <= 3 || crossings == for_one_step) return;
     fail("extra-trips",
          "The result is right, but the rod crossed the link %zu times, where twice is enough. "
          "Leave it in the GPU's memory between the steps.",
