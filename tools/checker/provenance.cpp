@@ -124,7 +124,8 @@ void forget_snapshots() {
 }
 
 void keep_snapshot(const void* start, size_t size, bool after) {
-    if ((bytes_seen += size) > most_bytes) return;
+    bytes_seen += size;
+    if (bytes_seen > most_bytes) return;
     std::string bytes(static_cast<const char*>(start), size);
     // Code may work in doubles on a check's floats, so each double is there as a float too.
     bytes.resize(size + size / 8 * 4);
