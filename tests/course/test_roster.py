@@ -179,6 +179,11 @@ class Who(Case):
         cases = (
             (["cs_4230_101_ana.zip", "cs_4230_101_bo.zip"], {"layout": "folders"}, 2),
             (["lab_20261005_1530_ana.zip", "lab_20261005_1545_bo.zip"], {"layout": "folders"}, 2),
+            (
+                ["a_441_901_exercise.cu", "a_441_902_main.cu", "b.zip", "c.zip", "d.zip"],
+                {"layout": "canvas"},
+                4,
+            ),
             (["bo.zip", "bo-2.zip"], {"layout": "folders"}, 2),
             (["ana/a.cu", "ana_resubmit/a.cu"], {"layout": "folders"}, 2),
             (["x_02.cu", "x_03.cu"], {"layout": "folders"}, 2),

@@ -19,6 +19,7 @@ from course.classroom.services import (
     Label,
     label_of,
     read_names,
+    refuse_mixture,
     service_of,
     unclear,
 )
@@ -91,6 +92,8 @@ class Splitter:
         """Gives each entry to its student, under a name that suggests no lesson by theirs."""
         students: dict[tuple[str, str], Student] = {}
         work = set(work_in(tops))
+        if not self.hints.layout:
+            refuse_mixture(sorted(one for one in work if one not in labels or not labels[one].id))
         for top, entries in tops.items():
             label = labels.get(top)
             is_for_another = label_of(top, "blackboard") and roster.layout == "blackboard"

@@ -1,8 +1,9 @@
 """Reads the names that a course's service gives to students' work."""
 
 import contextlib
+import itertools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -111,6 +112,16 @@ def refuse_lookalikes(labels: Mapping[str, Label], layout: str, hints: Hints) ->
         if is_odd and label is not other and not hints.is_enrolled(label.id):
             cause = f"{first[label.id]} and {name} may be one student's files, or two people's"
             raise unclear(cause, f"--layout {layout}", "--layout folders")
+
+
+def refuse_mixture(names: Collection[str]) -> None:
+    """These are taken for one student each, which would split those of another service."""
+    first: dict[tuple[str, str], str] = {}
+    for name, service in itertools.product(names, SERVICES):
+        label = label_of(name, service)
+        if label and (other := first.setdefault((service, label.id), name)) != name:
+            cause = f"{other} and {name} may be one student's files from {SERVICES[service]}"
+            raise unclear(cause, "a run for each download", "--layout")
 
 
 def listed_users(tops: Mapping[str, Entry], layout: str) -> set[str]:

@@ -45,6 +45,15 @@ def content(name: str, commit: str = "") -> bytes | None:
     return done.stdout if done.returncode == 0 else None
 
 
+def write(name: str, data: bytes) -> None:
+    (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
+    (ROOT / name).write_bytes(data)
+
+
+def back_up(name: str, data: bytes) -> Path:
+    return progress.back_up(data, *os.path.splitext(name.replace("/", "-")))
+
+
 def merge(scratch: Path) -> None:
     """With commits of the learner's own, git keeps their side of each exercise whole."""
     (scratch / "attributes").write_text("exercise.cu merge=learner\n")
@@ -77,9 +86,7 @@ def joined(mine: bytes, old: bytes | None, new: bytes | None, scratch: Path) -> 
 def main(_args: argparse.Namespace) -> int:
     if not (ROOT / ".git").exists() or run("rev-parse", "@{u}").returncode != 0:
         raise CourseError(NO_CLONE)
-    if run("rev-parse", "--verify", "MERGE_HEAD").returncode == 0 or listed(
-        "ls-files", "--unmerged"
-    ):
+    if run("rev-parse", "MERGE_HEAD").returncode == 0 or git("ls-files", "--unmerged"):
         raise CourseError("git is in the middle of a merge: finish that, or `git merge --abort`")
     say("Fetching...")
     git("fetch")
@@ -94,15 +101,13 @@ def main(_args: argparse.Namespace) -> int:
     names = sorted(renewed & (changed | listed("ls-files", "--others")))
     mine = {name: data for name in names if (data := content(name)) is not None}
     backups = {
-        name: progress.back_up(
-            data, Path(name).with_suffix("").as_posix().replace("/", "-"), Path(name).suffix
-        )
+        name: back_up(name, data)
         for name, data in mine.items()
         if data not in (content(name, "HEAD"), content(name, "@{u}"))
     }
     for name in sorted(staged):  # A version that only git's index has.
         if (data := content(name, ":0")) not in (None, content(name), content(name, "@{u}")):
-            copy = progress.back_up(data or b"", Path(name).stem + "-staged", Path(name).suffix)
+            copy = back_up(name, data or b"")
             print(f"What you had added to git of {name} is kept in {shown(copy)}")
     with tempfile.TemporaryDirectory() as scratch:
         try:
@@ -113,8 +118,7 @@ def main(_args: argparse.Namespace) -> int:
             merge(Path(scratch))
         except BaseException:
             for name, data in mine.items():
-                (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
-                (ROOT / name).write_bytes(data)
+                write(name, data)
             raise
         for name, backup in backups.items():
             old, new = content(name, before), content(name, "HEAD")
@@ -123,8 +127,7 @@ def main(_args: argparse.Namespace) -> int:
             if kept is None:
                 print(f"{name} is now the release's. Your version is kept in {shown(backup)}")
                 continue
-            (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
-            (ROOT / name).write_bytes(kept)
+            write(name, kept)
             backup.unlink()
             if is_exercise:
                 change = "dropped or moved it" if new is None else "a new starter: `./course reset`"
