@@ -66,9 +66,9 @@ static size_t crossings_for(size_t n, int steps) {
 }
 
 TRACE_CHECK("keeps the data on the GPU", 1000) {
-    const size_t for_one_step = crossings_for(n, 1), crossings = crossings_for(n, 10);
+    const size_t for_two_steps = crossings_for(n, 2), crossings = crossings_for(n, 10);
     // Filling both arrays at the start does no great harm, and nor does sending doubles.
-    if (crossings <= 3 || crossings == for_one_step) return;
+    if (crossings <= 3 || crossings == for_two_steps) return;
     fail("extra-trips",
          "The result is right, but the rod crossed the link %zu times, where twice is enough. "
          "Leave it in the GPU's memory between the steps.",
