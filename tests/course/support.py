@@ -61,7 +61,7 @@ def lend_tools(root):
 
 def lend_file(source, target):
     """Precompiled headers are large. The compiler removes one before it writes another."""
-    if source.endswith(".gch"):
+    if source.endswith(".pch"):
         with contextlib.suppress(OSError):
             return os.link(source, target)
     return shutil.copy2(source, target)

@@ -30,7 +30,7 @@ class Checkout(Case):
     @exhaustive
     def test_it_runs_through_all_of_it(self):
         root = copy_checkout(self.scratch / "我的 CUDA course")
-        (root / ".course/build/tools/emulator/prelude.h.gch").unlink()
+        (root / ".course/build/tools/emulator/prelude.h.host.pch").unlink()
         self.kill_when_it_says(root, b"Configuring")
         self.kill_when_it_says(root, b"Building")
         root = root.rename(self.scratch / "moved 课程")
@@ -43,9 +43,9 @@ class Checkout(Case):
         self.expect(course(*RUN, root=root), 0)
 
         mine = self.write("mine.cu", "int main() {}")
-        rewriter = root / ".course/build/tools/emulator/rewriter"
-        for damaged in (b"", b"\0" * rewriter.stat().st_size):
-            rewriter.write_bytes(damaged)
+        runtime = root / ".course/build/tools/emulator/libruntime.a"
+        for damaged in (b"", b"\0" * runtime.stat().st_size):
+            runtime.write_bytes(damaged)
             self.expect(course("run", mine, *RUN[2:], root=root), 0)
 
         header = root / "lessons/01-single-block/add.cuh"

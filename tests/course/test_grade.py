@@ -34,14 +34,14 @@ WORTHLESS = {
     "loop": (instead_of_launching("for (volatile long i = 0; i < 1e11;) i = i + 1;"), "not finish"),
     "flood": (instead_of_launching('for (int i = 1e7; i--;) puts("flood");'), "printed more"),
     "hog": (
-        instead_of_launching("for (int i = 100; i--;) memset(malloc(1 << 24), 1, 1 << 24);"),
+        instead_of_launching("for (void* volatile p;;) memset(p = malloc(1 << 24), 1, 1 << 24);"),
         "MiB of memory",
     ),
     "forks": (
         instead_of_launching("for (int i = 100; i-- && fork() > 0;) {} sleep(5); _exit(0);"),
         "processes",
     ),
-    "endless compile": ('#include "/dev/zero"\n', "FAIL"),
+    "endless compile": ("#define A(x) x x x x x x\n" + "A(" * 14 + ";" + ")" * 14, "FAIL"),
     "early exit": (instead_of_launching('puts("pass passed ok"); exit(0);'), "ended the program"),
     "includer": (f'#include "{LESSON.tests / "solution.cu"}"\n', "includes a solution"),
 }

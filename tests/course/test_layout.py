@@ -29,11 +29,12 @@ GRADING = """archives services roster headers submissions rules marking marks ex
     likeness reports"""
 # Each folder of the runtime, and what it may include besides the public headers.
 RUNTIME = {
-    "core": r"core/|platform/(sites|fibers)\.h",
-    "api": r"api/|core/|platform/|model/card\.h",
-    "model": r"model/|core/",
-    "observers": r"core/|platform/|model/|observers/(counter|schedule|ranges|trial|race_reports)",
-    "platform": r"core/|platform/",
+    "ptx": r"ptx/",
+    "machine": r"machine/|ptx/module\.h|cuda_fp16\.h",
+    "api": r"api/|machine/|host/heap\.h|model/card\.h",
+    "model": r"model/|machine/",
+    "checks": r"machine/|checks/(ranges|undefined_values|race_reports)",
+    "host": r"host/|machine/",
 }
 
 
@@ -62,13 +63,12 @@ class Layout(unittest.TestCase):
         for file in (*ROOT.glob("tools/pages/*.py"), *ROOT.glob("tests/*/*.py")):
             self.assertNotRegex(file.read_text("utf-8"), r"(?m)^from course\.commands", file)
 
-    def test_the_emulators_core_knows_no_observer_and_no_call(self):
+    def test_the_emulators_machine_knows_no_observer_and_no_call(self):
         for folder, allowed in RUNTIME.items():
-            for file in (EMULATOR / "runtime" / folder).iterdir():
-                wanted = [] if file.stem == "all" else includes(file)
+            for file in (EMULATOR / folder).iterdir():
+                wanted = [] if file.stem in ("all", "instructions") else includes(file)
                 for name in wanted:
-                    if (file.name, name) != ("hooks.cpp", "observers/all.h"):
-                        self.assertRegex(name, f"^(emulator/|{allowed})", file)
+                    self.assertRegex(name, f"^(emulator/|{allowed})", file)
 
     def test_the_checker_uses_the_public_header_only(self):
         used = {name for file in ROOT.glob("tools/checker/*") for name in includes(file)}

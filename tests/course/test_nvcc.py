@@ -41,6 +41,18 @@ class StandIn(Case):
     def nvcc(self, *words):
         return course("nvcc", *words, cwd=self.scratch)
 
+    def test_the_standard_and_constexpr_functions_are_as_with_nvcc(self):
+        self.write(
+            "a.cu",
+            "#include <algorithm>\n__global__ void k(int* v) { *v = std::min(v[1], v[2]); }\n"
+            'int main() { printf("%ld", __cplusplus); }\n',
+        )
+        self.expect(self.nvcc("a.cu"), 1, "a.cu:2: error:", "host function")
+        for words, printed in ([], "201703"), (["-std=c++14"], "201402"):
+            done = self.nvcc("a.cu", "--expt-relaxed-constexpr", *words, "-run")
+            self.assertEqual((done.returncode, done.stdout), (0, printed))
+        self.expect(self.nvcc("a.cu", "-std=c++99"), 2, "-std=c++99")
+
     @unittest.skipUnless(shutil.which("make"), "make is not installed")
     def test_a_makefile_with_several_sources(self):
         for name, text in FILES.items():

@@ -1,5 +1,6 @@
 """./course run on lessons and on a learner's own files."""
 
+import time
 import unittest
 
 from support import Case, copy_checkout, course
@@ -26,9 +27,6 @@ int main(int argc, char** argv) {
 CALLS_THE_HOST = """int twice(int x) { return 2 * x; }
 __global__ void kernel(int x) { twice(x); }
 int main() { kernel<<<1, 1>>>(1); }
-"""
-COUNTING_NVCC = """[ $# != 1 ] || exit 0
-echo >>calls; while [ "$1" != -MF ]; do shift; done; echo "x: " >"$2"; touch "$4"
 """
 EMULATOR = ("--backend", "emulator")
 
@@ -76,10 +74,9 @@ class Files(Case):
 
     def test_an_unchanged_file_is_not_compiled_again(self):
         self.write("my 程序.cu", "#include <cstdio>\nint main() { std::puts(__TIME__); }")
-        nvcc = self.script("nvcc", COUNTING_NVCC)
-        first = self.run_file(*EMULATOR, nvcc=nvcc)
-        self.assertEqual(self.run_file(*EMULATOR, nvcc=nvcc).stdout, first.stdout)
-        self.assertEqual((self.scratch / "calls").read_text(), "\n")
+        first = self.run_file(*EMULATOR)
+        time.sleep(1)
+        self.assertEqual(self.run_file(*EMULATOR).stdout, first.stdout)
 
     def test_other_encodings_get_the_same_diagnosis_at_the_same_line(self):
         for encoding, header_encoding in (("gbk", "utf-16"), ("utf-16", "utf-8-sig")):
@@ -95,16 +92,9 @@ class Files(Case):
         self.write("my 程序.cu", "int main() { return 2; }")
         self.expect(self.run_file(), 1, "exited with status 2")
 
-    def test_nvccs_other_complaints_do_not_stop_the_emulator(self):
-        self.save()
-        nvcc = self.script("nvcc", "echo 'a.cu(1): error: unsupported GNU version'; exit 1")
-        self.expect(self.run_file(*EMULATOR, nvcc=nvcc), 0)
-
-    @unittest.skipUnless(gpu.find_nvcc(), "nvcc is not installed")
-    @exhaustive
-    def test_nvcc_catches_a_kernel_that_calls_a_host_function(self):
+    def test_a_kernel_that_calls_a_host_function_is_refused(self):
         self.write("my 程序.cu", CALLS_THE_HOST)
-        self.expect(self.run_file(*EMULATOR, nvcc=None), 1, "my 程序.cu:2: error:", "__host__")
+        self.expect(self.run_file(*EMULATOR), 1, "my 程序.cu:2:", "__host__")
 
     @unittest.skipIf(gpu.obstacle(), "no usable GPU")
     def test_on_the_gpu(self):

@@ -210,7 +210,7 @@ class Teaching(Case):
         starter, check = (f"tests/{SQUARES}/{name}.cu" for name in ("starter", "check"))
         faults = (
             (check, "int broken(\n", "check.cu does not compile"),
-            (check, '#include "solution.cuh"\n', "solution.cuh: No such file"),
+            (check, '#include "solution.cuh"\n', "'solution.cuh' file not found"),
             (starter, '#include "absent.cuh"\n', "starter.cu must compile"),
             (starter, ANSWERS[SQUARES] + "#define launch_squares other\n", "fail at least one"),
         )

@@ -44,11 +44,12 @@ foreach backend, program : runtimes
 endforeach
 
 test(
-  'rewriter',
+  'PTX parser',
   executable(
-    'test-rewriter',
-    'test_rewriter.cpp',
-    dependencies: [doctest_dep, emulator_test_dep, rewriter_dep],
+    'test-ptx',
+    'test_ptx.cpp',
+    include_directories: '../../tools/emulator',
+    dependencies: [doctest_dep, emulator_test_dep],
     override_options: ['optimization=0'],
     build_by_default: false,
   ),
@@ -62,13 +63,13 @@ foreach name : ['building', 'limits', 'programs', 'times']
     args: files('../course/tap.py', 'test_@0@.py'.format(name)),
     protocol: 'tap',
     env: {'COURSE_BUILD_DIR': meson.project_build_root(), 'CXX': cpp.cmd_array()[-1]},
-    depends: [rewriter, emulator_runtime, precompiled['prelude.h']],
+    depends: emulator_parts,
     suite: 'emulator',
     timeout: 900,
   )
 endforeach
 
-foreach name : ['correct', 'correct_together']
+foreach name : ['correct', 'correct_language', 'correct_together']
   title = name.replace('_', ' ') + ' programs on the gpu'
   if have_cuda
     program = executable(

@@ -8,23 +8,28 @@ KERNEL = "__global__ void k(float* v) {\n    %s\n}\nint main() {}\n"
 class Building(Case):
     def test_refusals_name_the_line_and_the_cause(self):
         for text, words in [
-            (KERNEL % "v[0] = __shfl_down(v[0], 1);", "call __shfl_down_sync"),
-            (KERNEL % "v[0] = min(size_t{1}, 2);", "min("),
-            (KERNEL % "v[0] = max(v[0], 2);", "max("),
+            (KERNEL % "v[0] = __shfl_down(v[0], 1);", "__shfl_down"),
+            (KERNEL % "v[0] = min(size_t{1}, 2);", "'min'"),
+            (KERNEL % "v[0] = max(v[0], 2);", "'max'"),
             (KERNEL % "atomicMax(v, 2.f);", "atomicMax"),
             (KERNEL % "atomicAdd((size_t*)v, 2);", "atomicAdd"),
             (KERNEL % "__shared__ float a[8192]; __shared__ float b[4097];", "48 KiB"),
             ("\n__constant__ float a[8192], b[8193];\n", "64 KiB"),
             ("struct Big { char c[32765]; };\n__global__ void k(Big unused) {}\n", "32,764"),
             (KERNEL % "v[0] = tex2D<float>(0, 1, 1);", "textures"),
-            (KERNEL % 'asm volatile("exit;");', "inline PTX"),
+            (KERNEL % "v[0] = rand();", "'rand'"),
+            (KERNEL % "float a[threadIdx.x + 1]; v[0] = a[0];", "variable-length"),
+            (KERNEL % "v[0] = std::min(v[0], v[1]);", "host function"),
+            (KERNEL % "cudaGraph_t graph;", "graphs"),
+            ("#if __CUDA_ARCH__ >= 600\n__device__ int f() { return typo; }\n#endif\n", "typo"),
+            ("__global__ void k() {}\nint main() { k(); }\n", "not configured"),
+            ("void f() {}\nint main() { f<<<1, 1>>>(); }\n", "non-global"),
             (KERNEL % "k<<<1, 1>>>(v);", "launches from device code"),
-            (KERNEL % "__shared__ int total = 0;", "initialiser"),
+            (KERNEL % "__shared__ int total = 0;", "initialization"),
             (KERNEL % "v[0] = misspelt;", "misspelt"),
             ("\n#include <cublas_v2.h>\n", "libraries (cublas_v2.h)"),
             ("\n#include <thrust/device_vector.h>\n", "libraries (thrust/"),
-            ("\n__global__ int k() { return 1; }\n", "must return void"),
-            ("__global__ void k() {}\nint main() { k<<<1, 1>>(); }\n", "a launch has the form"),
+            ("\n__global__ int k() { return 1; }\n", "void return type"),
             ("__global__ void k(int) {}\nint main() { k<<<1, 1>>>(); }\n", "too few arguments"),
         ]:
             with self.subTest(words):
@@ -33,10 +38,13 @@ class Building(Case):
                 first = next(line for line in built.stderr.splitlines() if "error" in line)
                 self.assertIn("my program.cu:2:", first)
                 self.assertIn(words, first)
+                self.assertNotRegex(built.stderr, "/usr/|emulator/include")
 
     def test_well_known_slips_get_a_note(self):
         for line, words in [
             ("k<<1, 2>>(v);", "three brackets"),
+            ("k<<<1, 2>>(v);", "three brackets"),
+            ("__shfl_down(1, 1);", "ends in _sync"),
             ("CHECK(k<<<1, 2>>>(v));", "returns nothing"),
             ("cudaMalloc(v, 4);", "with `&`"),
             ("min(sizeof v, 2);", "cast one value"),
@@ -47,11 +55,13 @@ class Building(Case):
                 _, built = self.build_text(f"{head}int main() {{ float* v; {line} }}\n")
                 self.assertRegex(built.stderr, f"program.cu:3: note: .*{words}")
 
-    def test_a_column_is_right_or_left_out(self):
-        _, built = self.build_text(KERNEL % "if (v) v[0] = misspelt;")
-        self.assertRegex(built.stderr, r"program.cu:2: error: .*\n.*= misspelt;\n(?! *\|)")
-        _, built = self.build_text("int main() {\n    return misspelt;\n}\n")
-        self.assertRegex(built.stderr, r"program.cu:2:12: error: .*\n.*\n *\| {12}\^")
+    def test_a_warp_prints_statement_by_statement(self):
+        program, _ = self.build_text(
+            '__global__ void k() { printf("a%d ", threadIdx.x);\n'
+            'printf("%s%.1f ", "b", 0.5 * threadIdx.x); }\n'
+            "int main() { k<<<1, 2>>>(); cudaDeviceSynchronize(); }\n"
+        )
+        self.assertEqual(run([program]).stdout, "a0 a1 b0.0 b0.5 ")
 
     def test_what_an_arm64_would_do_otherwise(self):
         program, _ = self.build_text(

@@ -1,8 +1,9 @@
 """The limits of a run, and what a program is told when it meets one."""
 
-import os
+import signal
+import subprocess
 
-from harness import PROGRAMS, Case, build, run
+from harness import PROGRAMS, Case, build, launch, run
 from tiers import exhaustive
 
 
@@ -11,11 +12,23 @@ class Limits(Case):
     def test_a_slow_kernel_that_makes_progress_is_not_stopped(self):
         program, _ = self.build_text(
             "__global__ void k(int* v) { for (int i = 0; i < 20000; ++i) atomicAdd(v, 1); }\n"
-            "int main() { int* v; cudaMallocManaged(&v, 4); *v = 0; k<<<1, 1024>>>(v);\n"
+            "int main() { int* v; cudaMallocManaged(&v, 4); *v = 0; k<<<32, 32>>>(v);\n"
             'cudaDeviceSynchronize(); printf("%d", *v); cudaFree(v); }\n'
         )
-        result = run([program], TIMEOUT="2" if os.environ.get("EXE_WRAPPER") else "0.1")
+        result = run([program], TIMEOUT="0.002")
         self.assertEqual((result.stdout, result.stderr), ("20480000", ""))
+
+    def test_a_long_launch_tells_what_it_has_found_before_it_ends(self):
+        program, _ = self.build_text(
+            "__global__ void k(int* v) { v[1] = 1; for (volatile int i = 0; i < 9999; ++i) {} }\n"
+            "int main() { int* v; cudaMalloc(&v, 4);\n"
+            "k<<<1 << 30, 1>>>(v); cudaDeviceSynchronize(); }\n"
+        )
+        with subprocess.Popen(launch([program]), stderr=subprocess.PIPE, text=True) as running:
+            first = running.stderr.readline()
+            running.terminate()
+        self.assertRegex(first, r"program.cu:1: error: .*\[out-of-bounds\]")
+        self.assertEqual(running.returncode, -signal.SIGTERM)
 
     def test_the_memory_limit(self):
         program, _ = build(PROGRAMS / "textbook.cu", self.folder)

@@ -71,14 +71,14 @@ class Programs(unittest.TestCase):
         if not ALL or os.environ.get("EXE_WRAPPER"):
             sources = with_every_kind(sources)
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
-            builds = pool.map(lambda source: build(source, folder, *["--timed"] * ALL), sources)
+            builds = pool.map(lambda source: build(source, folder), sources)
             for source, (program, built) in zip(sources, builds, strict=True):
                 for name, mark, line in cases_of(source):
                     with self.subTest(file=source.name, case=name):
                         self.assertEqual((built.stderr, built.returncode), ("", 0))
                         endless = mark is not None and mark[2] == "endless-kernel"
                         command = [program, name] if name else [program]
-                        result = run(command, TIMEOUT="0.2" if endless else "")
+                        result = run(command, TIMEOUT="0.005" if endless else "")
                         self.check(source, result, mark, line)
 
     def test_the_manual_lists_the_kinds_that_are_tested(self):

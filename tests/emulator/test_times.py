@@ -1,4 +1,4 @@
-"""Cards, the host's clock, and the host's loops that run with no hooks."""
+"""Cards, and the host's clock."""
 
 import os
 import re
@@ -16,32 +16,6 @@ int main() {
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
     printf("%s; %d; %d", p.name, p.multiProcessorCount, took.count() > 1);
     cudaFreeHost(host); cudaFree(device);
-}
-"""
-# `plain` tells which compilation has run.
-LOOPS = """#include <ctime>
-#include <vector>
-static int calls, table[8];
-int constructed = ++calls;
-inline int& counter() { static int count = 0; return count; }
-__global__ void k(int* v) { v[threadIdx.x] += 1; }
-static void launch(int* v) { k<<<1, 8>>>(v); }
-int main() {
-    int *v, sum = 0, plain = 0; cudaMallocManaged(&v, 32);
-    clock();
-    for (int i = 0; i < 8; ++i) {
-        v[i] = 0, table[i] = i, ++counter();
-#ifdef CUDA_EMULATOR_TWINS
-        plain = 1;
-#else
-        plain = 0;
-#endif
-    }
-    for (int i = 0; i < 2; ++i) launch(v);
-    WAIT;
-    for (int i = 0; i < 8; ++i) sum += v[i] * table[i];
-    printf("%d %d %d %d", sum, counter(), calls, plain);
-    cudaFree(v);
 }
 """
 
@@ -79,20 +53,16 @@ class Times(Case):
             self.assertEqual((result.returncode, result.stdout), (2, ""))
             self.assertIn(words, result.stderr)
 
-    def test_a_loop_with_no_hooks_shares_every_variable_and_raises_no_alarm(self):
-        program, _ = self.build_text(LOOPS, "--timed", "-DWAIT=cudaDeviceSynchronize()")
-        result = run([program])
-        self.assertEqual((result.stdout, result.stderr), ("56 8 1 1", ""))
-        self.assertEqual(run([program], CARD="none").stdout, "56 8 1 0")
-
-    def test_a_loop_keeps_its_hooks_while_work_is_queued(self):
-        program, _ = self.build_text(LOOPS, "--timed", "-DWAIT=")
-        self.assertRegex(run([program]).stderr, r"\A.*program.cu:21: error: .*\[missing-sync\]")
-
-    def test_a_loop_with_no_hooks_still_cannot_touch_device_memory(self):
+    def test_a_long_block_among_idle_ones_is_counted(self):
         program, _ = self.build_text(
-            LOOPS.replace("Managed(&v, 32", "(&v, 1 << 26"), "--timed", "-DWAIT="
+            "__global__ void k(int* v, int busy) {\n"
+            "if (blockIdx.x == busy) for (int i = 0; i < 9999; ++i) v[0] = v[v[0]]; }\n"
+            "int main() { int* v; cudaMalloc(&v, 4); cudaMemset(v, 0, 4); float ms;\n"
+            "cudaEvent_t a, b; cudaEventCreate(&a); cudaEventCreate(&b);\n"
+            "for (int blocks : {1, 1, 1000}) {\n"
+            "cudaEventRecord(a); k<<<blocks, 1>>>(v, blocks / 3);\n"
+            "cudaEventRecord(b); cudaEventSynchronize(b);\n"
+            'cudaEventElapsedTime(&ms, a, b); printf("%f ", ms); } }\n'
         )
-        self.assertRegex(
-            run([program]).stderr, r"\A.*program.cu:12: error: .*\[device-pointer-on-host\]"
-        )
+        _, alone, among_many = map(float, run([program]).stdout.split())
+        self.assertAlmostEqual(among_many / alone, 1, delta=0.2)

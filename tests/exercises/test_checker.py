@@ -89,13 +89,18 @@ class Checker(unittest.TestCase):
     @exhaustive
     def test_a_learner_does_not_wait_for_every_check_to_hang(self):
         source = "#include <unistd.h>\n" + attempt("for (;;) pause()")
-        with (
-            mock.patch.object(judging, "WAITING_LEARNER_SECONDS", 0.5),
-            mock.patch.object(judging, "cores", lambda: 1),
-        ):
+        with mock.patch.object(judging, "cores", lambda: 1):
             verdict = self.check(source, hurry=True)
         mistakes = [result.mistake for result in verdict.results]
         self.assertEqual(mistakes, ["endless-loop", "not-run", "not-run", "not-run"])
+
+    @exhaustive
+    def test_a_slow_kernel_is_judged_by_its_instructions(self):
+        slow = '__global__ void dawdle(int n) { for (int i = 0; i < n; ++i) asm volatile(""); }\n'
+        for passes, mistakes, tips in (700, [], 1), (7000, ["too-slow"], 0):
+            verdict = self.check(slow + attempt(f"if (n == 2) dawdle<<<70000, 1>>>({passes})"))
+            self.assertEqual([result.mistake for result in verdict.failures], mistakes)
+            self.assertEqual(sum("a tenth of" in tip for tip in verdict.tips), tips)
 
     @exhaustive
     def test_a_flood_is_cut_short(self):

@@ -108,13 +108,9 @@ class Commands(unittest.TestCase):
         private.write_text("not C++")
         self.expect("check first", 1, "tests/21-first/private.cu does not compile")
 
-    @unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
-    @exhaustive
-    def test_nvcc_refuses_a_host_function_in_a_kernel(self):
+    def test_a_host_function_in_a_kernel_is_refused(self):
         self.first.write_text("float one() { return 1; }\n" + RIGHT.replace("+= 1", "+= one()"))
-        self.expect(
-            "check first", 1, "pass adds", "exercise.cu:4: error:", "comes from nvcc", CUDACXX=None
-        )
+        self.expect("check first", 1, "exercise.cu:4:", "__host__ function")
 
     def test_bad_usage(self):
         for command in ("check", "watch", "hint", "reset"):

@@ -144,7 +144,8 @@ void begin_call() {
     readings.clear();
     // A sample of a large fixed grid could miss the few blocks that have work.
     const std::uint64_t counted = reads_trace ? ~std::uint64_t{0} : 65536;
-    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds, true, counted};
+    emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds,
+                          true,          counted,           count_instructions};
     emulator::take_snapshot = follows_values ? keep_snapshot : nullptr;
     emulator::start_trace();
 }

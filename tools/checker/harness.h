@@ -13,7 +13,8 @@ extern bool kernels_muted;
 extern bool wants_muted_run;
 // At one of a check's sizes, values are followed from the inputs to the results.
 extern bool follows_values;
-extern bool reads_trace;  // The check is a TRACE_CHECK.
+extern bool reads_trace;                      // The check is a TRACE_CHECK.
+void count_instructions(std::uint64_t more);  // Time in kernels is limited by these alone.
 
 // arrays.cpp
 void seed_inputs(std::uint64_t seed);

@@ -41,20 +41,26 @@ int report = -1;
 char ticket[65];
 
 bool has_passed = false;  // What follows can still find a mistake, but need not end in time.
+// Of warps, in one call. A kernel may run a fifth of that with no thread ending.
+constexpr std::uint64_t most_instructions = 1'000'000'000;
+std::uint64_t instructions = 0;
 size_t most_threads = 0;  // Of any launch so far.
 
 void on_time_up(int) {
     if (has_passed) _exit(0);
     const char* line = copy_targets() >= many_copies ? "chunks\n" : "endless\n";
     if (write(report, line, std::strlen(line)) < 0) _exit(1);
+    signal(SIGALRM, SIG_DFL);
     alarm(3);  // The emulator answers an abort with the learner's line, unless it is stuck too.
     std::abort();
 }
 
-// Counts processor time, so that a busy machine changes no verdict.
+// For host code. It counts processor time, so that a busy machine changes no verdict. Only code
+// that sleeps meets the far longer alarm.
 void restart_time_limit() {
     const itimerval timer{{0, 0}, {seconds_for_a_call, 0}};
     setitimer(ITIMER_PROF, &timer, nullptr);
+    alarm(8 * seconds_for_a_call);
 }
 
 // Runs before any constructor, so before any of the learner's code.
@@ -66,6 +72,7 @@ void prepare(int argc, char**, char**) {
         report = open("report", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
     }
     signal(SIGPROF, on_time_up);
+    signal(SIGALRM, on_time_up);
     restart_time_limit();
 }
 [[gnu::used, gnu::section(".preinit_array")]] void (*const run_first)(int, char**,
@@ -125,6 +132,18 @@ Check::Check(const char* title, std::initializer_list<size_t> sizes, void (*body
     entries().push_back({title, sizes, body});
 }
 
+void count_instructions(std::uint64_t more) {
+    restart_time_limit();
+    instructions += more;
+    if (instructions <= most_instructions) return;
+    if (has_passed) leave();
+    fail("too-slow",
+         "Your code was stopped: its kernels ran more than a billion instructions, which is far "
+         "more than this task needs. "
+         "Look for work that is done again and again, or a launch of far more threads than there "
+         "is work for.");
+}
+
 void fail(const char* mistake, const char* format, ...) {
     if (kernels_muted) leave();
     char text[2048];
@@ -148,6 +167,7 @@ void mention(const char* format, ...) {
 
 Trace call(void (*code)(const void*), const void* context) {
     restart_time_limit();
+    instructions = 0;
     begin_call();
     code(context);
     Trace trace = end_call();
@@ -159,6 +179,11 @@ Trace call(void (*code)(const void*), const void* context) {
         if (step.kind == Step::Launch)
             most_threads = std::max(most_threads, step.blocks * step.block_threads);
     }
+    if (!has_passed && instructions > most_instructions / 10)
+        dprintf(report,
+                "tip its kernels run over a tenth of the instructions that a check allows. If this "
+                "is the exercise's own solution, "
+                "give the check smaller sizes, so that slower answers pass too.\n");
     for (const char* tip : tips_for(trace)) {
         if (!has_passed) dprintf(report, "tip %s\n", tip);
     }

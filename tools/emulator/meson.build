@@ -1,72 +1,89 @@
 quick = ['optimization=1', 'b_ndebug=true']  # The first `./course run` waits for all of this.
-rewriter_dep = declare_dependency(
-  link_with: static_library('rewriting', 'rewriter/all.cpp', override_options: quick),
-  include_directories: '.',
-)
-if meson.is_cross_build()
-  add_languages('cpp', native: true)
-  rewriter = executable(
-    'rewriter',
-    ['rewriter/main.cpp', 'rewriter/all.cpp'],
-    override_options: quick + 'cpp_std=c++20',
-    native: true,
-  )
-else
-  rewriter = executable('rewriter', 'rewriter/main.cpp', dependencies: rewriter_dep)
-endif
 
 cards = ''
 foreach name : ['h100', 'h200']
   cards += '[@0@]\n@1@'.format(name, fs.read('cards' / name + '.card'))
 endforeach
+# Results are the same with these and without.
+vector_flags = []
+has_avx2 = 'int main() { return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")); }'
+if not meson.is_cross_build() and host_machine.cpu_family() == 'x86_64' and cpp.run(has_avx2).returncode() == 0
+  vector_flags = ['-mavx2', '-mfma', '-mbmi', '-mpopcnt']
+endif
+# Frames of the runtime carry no lines, so that a diagnosis finds the program's own.
+runtime_flags = ['-U_FORTIFY_SOURCE', '-g0', '-ffp-contract=off', '-fno-strict-aliasing', '-fwrapv']
+busy_parts = static_library(
+  'instructions',
+  'machine/instructions.cpp',
+  'checks/all.cpp',
+  include_directories: ['include', '.'],
+  cpp_args: runtime_flags + vector_flags + ['-fno-math-errno', '-fno-trapping-math', '-fvect-cost-model=dynamic'],
+  override_options: ['optimization=2', 'b_ndebug=true'],
+  pic: false,
+  build_by_default: false,
+)
 emulator_runtime = static_library(
   'runtime',
-  'runtime/platform/hooks.cpp',
-  'runtime/core/all.cpp',
-  'runtime/api/all.cpp',
-  'runtime/model/all.cpp',
-  'runtime/platform/all.cpp',
-  configure_file(input: 'runtime/model/cards.cpp.in', output: 'cards.cpp', configuration: {'CARDS': cards}),
+  'api/all.cpp',
+  'host/all.cpp',
+  'machine/all.cpp',
+  'model/all.cpp',
+  'ptx/all.cpp',
+  configure_file(input: 'model/cards.cpp.in', output: 'cards.cpp', configuration: {'CARDS': cards}),
   configure_file(
-    input: 'runtime/core/lessons.cpp.in',
+    input: 'machine/lessons.cpp.in',
     output: 'lessons.cpp',
     configuration: {'TOPICS': lessons_by_topic},
   ),
-  include_directories: ['include', 'runtime'],
-  # Fibers jump between stacks, which a shadow stack forbids. Frames of the runtime carry no lines,
-  # so that a diagnosis finds the program's own.
-  cpp_args: ['-fcf-protection=none', '-U_FORTIFY_SOURCE', '-g0', '-foptimize-sibling-calls'],
+  objects: busy_parts.extract_all_objects(recursive: false),
+  include_directories: ['include', '.'],
+  cpp_args: runtime_flags,
   pic: false,
   override_options: quick,
 )
 emulator_dep = declare_dependency(
   link_whole: emulator_runtime,
-  link_args: fs.read('wrapped.txt').split() + ['-lrt', '-fopenmp'],
+  link_args: fs.read('wrapped.txt').split() + ['-ldl', '-fopenmp'],
   dependencies: threads_dep,
 )
 
 driver = [files('driver.py'), '--build-dir=.', '--compiler=' + cpp.cmd_array()[-1]]
+clang = custom_target(
+  output: 'clang.txt',
+  command: [python, '-m', 'course.toolchain.provision', 'clang', '@OUTPUT@'],
+  env: python_path,
+  console: true,
+)
+toolchain = custom_target(
+  output: 'toolchain.json',
+  depend_files: ['debug_info.py', 'device_code.py', 'flags.py', 'messages.py'],  # So that all is compiled again.
+  command: [python, driver, '--describe', clang, '-o', '@OUTPUT@'],
+)
 precompiled = {}
-foreach header : ['prelude.h', 'lesson_prelude.h', 'plain_lesson_prelude.h']
-  timed = header.startswith('plain') ? '--timed' : []
-  precompiled += {
-    header: custom_target(
-      input: 'include' / header,
-      output: header + '.gch',
-      depfile: header + '.d',
-      depend_files: 'twins.py',  # So that what the driver compiles is made again.
-      command: [python, driver, '--precompile', timed, '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'],
-    ),
-  }
+foreach header : ['prelude.h', 'lesson_prelude.h']
+  both = []
+  foreach side : ['host', 'device']
+    both += custom_target(
+      output: '@0@.@1@.pch'.format(header, side),
+      depfile: '@0@.@1@.d'.format(header, side),
+      depends: toolchain,
+      command: [
+        [python, driver, '--precompile', side, '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@'],
+        meson.current_source_dir() / 'include' / header,  # It keeps its headers' full paths.
+      ],
+    )
+  endforeach
+  precompiled += {header: both}
 endforeach
-alias_target('emulator', rewriter, emulator_runtime, precompiled['prelude.h'])
+emulator_parts = [emulator_runtime, precompiled['prelude.h']]
+alias_target('emulator', emulator_parts)
 
 # emulate.process('x.cu') is x.cu compiled for the emulator. Link it with emulator_dep.
 emulate = generator(
   python,
   output: '@PLAINNAME@.o',
   depfile: '@PLAINNAME@.d',
-  depends: [rewriter, precompiled['lesson_prelude.h'], precompiled['plain_lesson_prelude.h']],
+  depends: precompiled['lesson_prelude.h'],
   arguments: [
     [way_to_source / 'tools/emulator/driver.py', driver[1], driver[2], '--prelude=lesson_prelude.h'],
     ['-I' + way_to_source, short_paths, '@EXTRA_ARGS@'],

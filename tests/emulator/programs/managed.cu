@@ -46,3 +46,32 @@ CASE(passed_by_reference) {
     cudaDeviceSynchronize();
     return counter->value == 2 && cudaFree(counter) == cudaSuccess;
 }
+
+// The host's pages are protected while the emulator watches them, which no system call may notice.
+CASE(saved_and_loaded) {
+    int* v;
+    const int n = 1 << 16;
+    cudaMallocManaged(&v, 2 * n * sizeof(int));
+    cudaMemset(v, 0, n * sizeof(int));
+    plus_one<<<n / 256, 256>>>(v, n);
+    cudaDeviceSynchronize();
+    FILE* file = tmpfile();
+    const size_t saved = fwrite(v, sizeof(int), n, file);
+    rewind(file);
+    plus_one<<<n / 256, 256>>>(v, n);
+    const size_t loaded = fread(v + n, sizeof(int), n, file);
+    cudaDeviceSynchronize();
+    return saved == n && loaded == n && v[n - 1] == 2 && v[2 * n - 1] == 1 && cudaFree(v) == cudaSuccess;
+}
+
+CASE(shared_among_host_threads) {
+    int *v, sum = 0;
+    cudaMallocManaged(&v, 4000);
+#pragma omp parallel for schedule(dynamic, 7) num_threads(3)
+    for (int i = 0; i < 1000; ++i) v[i] = i;
+    plus_one<<<4, 256>>>(v, 1000);
+    cudaDeviceSynchronize();
+#pragma omp parallel for reduction(+ : sum) num_threads(3)
+    for (int i = 0; i < 1000; ++i) sum += v[i];
+    return sum == 500500 && cudaFree(v) == cudaSuccess;
+}

@@ -283,3 +283,36 @@ CASE(pinned_leak) {
     int* v;
     return cudaMallocHost(&v, 16) == 0;  // <- warning leak cudaFreeHost
 }
+
+__global__ void managed_half_filled_k(float* v) {
+    v[threadIdx.x] *= 2;  // <- error uninitialized-read element 64 of
+}
+CASE(managed_half_filled) {
+    float* v;
+    cudaMallocManaged(&v, 256 * sizeof(float));
+    std::fill_n(v, 64, 0.f);
+    managed_half_filled_k<<<1, 256>>>(v);
+    return cudaFree(v) == 0;
+}
+CASE(host_overruns_pinned) {
+    volatile int* v;
+    cudaMallocHost(&v, 40);
+    for (int i = 0; i <= 10; ++i) v[i] = i;  // <- error out-of-bounds the host wrote element 10 of
+    return true;
+}
+
+struct Animal { __host__ __device__ virtual int legs() const { return 4; } };
+__global__ void host_made_object_k(const Animal* animal, int* v) {
+    *v = animal->legs();  // <- error host-pointer-in-kernel
+}
+CASE(host_made_object) { Array<Animal> a(1); Array<int> v(1); host_made_object_k<<<1, 1>>>(a.p, v.p); return v.all(4); }
+
+__global__ void unknown_instruction_k(int* v) {
+    asm("vabsdiff4.u32.u32.u32 %0, %0, %0, %0;" : "+r"(*v));  // <- error unsupported `vabsdiff4.u32.u32.u32`
+}
+CASE(unknown_instruction) { Array<int> v(1); unknown_instruction_k<<<1, 1>>>(v.p); return v.all(0); }
+
+__global__ void damaged_ptx_k(int* v) {
+    asm volatile("add.s32 %0, [ %0;" : "+r"(*v));  // <- error unsupported `]` is missing
+}
+CASE(damaged_ptx) { Array<int> v(1); damaged_ptx_k<<<1, 1>>>(v.p); return v.all(0); }

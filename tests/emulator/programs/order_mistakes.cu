@@ -177,13 +177,10 @@ CASE(negative_blocks) {
     plus_one<<<-1, 1>>>(nullptr, 0);  // <- error bad-launch
     return true;
 }
+__global__ void only_called_k() {}  // <- error bad-launch
 CASE(called_not_launched) {
-    plus_one(nullptr, 0);  // <- error bad-launch
-    return true;
-}
-static void not_a_kernel() {}
-CASE(launched_host_function) {
-    not_a_kernel<<<1, 1>>>();  // <- error bad-launch __global__
+    void (*volatile call)() = only_called_k;
+    call();
     return true;
 }
 

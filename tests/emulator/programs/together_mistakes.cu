@@ -173,3 +173,22 @@ __global__ void long_shift_k(unsigned* v) {
     *v = (1u << blockDim.x) - 1;  // <- warning out-of-range shifted a value of 32 bits by 32
 }
 CASE(long_shift) { Array<unsigned> v(1); long_shift_k<<<1, 32>>>(v.p); return v.fetch().size() == 1; }
+
+__global__ void first_reader_writes_k(int* v, int* out) {
+    out[INDEX] = *v;  // <- error data-race the other write is here
+    if (INDEX == 0) *v = 1;
+}
+CASE(first_reader_writes) { Array<int> v(1), o(8); first_reader_writes_k<<<1, 8>>>(v.p, o.p); return true; }
+
+__global__ void first_adder_reads_k(int* total, int* out) {
+    atomicAdd(total, 1);  // <- error data-race the other read is here
+    if (INDEX == 0) *out = *total;
+}
+CASE(first_adder_reads) { Array<int> t(1), o(1); first_adder_reads_k<<<1, 8>>>(t.p, o.p); return true; }
+
+__global__ void maximum_too_soon_k(int* most, int* out) {
+    atomicMax(most, INDEX);  // <- error data-race only when the launch ends
+    __syncthreads();
+    out[INDEX] = *most;
+}
+CASE(maximum_too_soon) { Array<int> m(1), o(64); maximum_too_soon_k<<<2, 32>>>(m.p, o.p); return true; }

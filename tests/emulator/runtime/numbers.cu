@@ -85,3 +85,31 @@ TEST_CASE("floats of 16 bits") {
     CHECK_FROM_SM_70(64, atomic_sum_of_halves(t), 32);
     CHECK(__half2float(__float2half(0.75F)) == 0.75F);
 }
+
+TEST_CASE("rounding follows the instruction") {
+    CHECK_VALUE(__float_as_int(__fadd_ru(t + 1.0F, 1e-10F)), 0x3f800001);
+    CHECK_VALUE(__float_as_int(__fdiv_rz(t + 1.0F, 3.0F)), 0x3eaaaaaa);
+    CHECK_VALUE(__float_as_int(__fmul_rd(t - 0.1F, 0.1F)), int(0xbc23d70b));
+    CHECK_VALUE(__float_as_int(__int2float_rz(t + INT_MAX)), 0x4effffff);
+    CHECK_VALUE(__float_as_int(__double2float_ru(t + 1e300)), 0x7f800000);
+    CHECK_VALUE(__float_as_int(__double2float_rd(t + 1e300)), 0x7f7fffff);
+    CHECK_VALUE(__float_as_int(fminf(__int_as_float(t), -0.0F)), INT_MIN);
+    CHECK_VALUE(roundf(t + 2.5F) - rintf(t + 2.5F), 1);
+}
+
+// 4097 squared is one more than a float holds.
+TEST_CASE("a product and a sum are fused, unless told not to be") {
+    CHECK_VALUE((t + 4097.0F) * (t + 4097.0F) - 16785408.0F, 1);
+    CHECK_VALUE(__fmul_rn(t + 4097.0F, t + 4097.0F) - 16785408.0F, 0);
+}
+
+TEST_CASE("plain casts and integer arithmetic") {
+    CHECK_VALUE(int(t + 1e10F), INT_MAX);
+    CHECK_VALUE(unsigned(t - 5.0F), 0);
+    CHECK_VALUE(__float2ll_rz(t + NAN), LLONG_MIN);
+    CHECK_VALUE(__double2int_rz(t + double(NAN)), INT_MIN);
+    CHECK_VALUE((t - 7) / (t + 2) * 10 + (t - 7) % (t + 2), -31);
+    CHECK_VALUE((t - (1LL << 40)) / (t + 3), -(1LL << 40) / 3);
+    CHECK_VALUE(short(t + 40000) >> (t + 3), -3192);
+    CHECK_VALUE(((__int128_t(t - 1) << 40) * (t + (1LL << 40)) + t - 1) >> 64, -65537);
+}

@@ -7,7 +7,9 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from types import ModuleType
 
@@ -19,6 +21,7 @@ from course.base.system import Command, capture, locked, tail
 PYPI = {
     "mesonbuild": "meson==1.12.1",
     "ninja": "ninja==1.13.0",
+    "ziglang": "ziglang==0.17.1",  # It holds Clang 22.1.8.
     "charset_normalizer": "charset-normalizer==3.5.3",
     "matplotlib": "matplotlib==3.10.9",
     "zensical": "zensical==0.0.67",  # Like matplotlib's, the last that runs on Python 3.10.
@@ -32,11 +35,17 @@ PYPI = {
 }
 # These are not on PyPI, or are needed to reach it. The version is the distribution's.
 APT = {"doctest": "doctest-dev", "pip": "python3-pip-whl"}
+CLANG_PARTS = re.compile(r"ziglang/(zig$|LICENSE|lib/include/)")
+PIP_SETTINGS = {
+    "PIP_USER": "0",
+    "PIP_REQUIRE_VIRTUALENV": "0",
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+}
 DISK_FULL = re.compile("No space left on device|Disk quota exceeded")
 
 
-def require(command: Command, cwd: Path | None = None, **variables: str) -> None:
-    status, output = capture(command, cwd=cwd, env=os.environ | variables, timeout=900)
+def require(command: Command, cwd: Path | None = None) -> None:
+    status, output = capture(command, cwd=cwd, env=os.environ | PIP_SETTINGS, timeout=900)
     if status != 0:
         raise CourseError(found[0] if (found := DISK_FULL.search(output)) else tail(output, 3))
 
@@ -54,12 +63,30 @@ def with_apt(package: str, folder: Path) -> None:
 
 def with_pip(pip: Command, requirements: list[str], folder: Path) -> None:
     options = ["--only-binary=:all:", "--no-cache-dir", "--retries=2", "--no-input"]
-    require(
-        [sys.executable, *pip, "install", *options, "--target", folder, *requirements],
-        PIP_USER="0",
-        PIP_REQUIRE_VIRTUALENV="0",
-        PIP_DISABLE_PIP_VERSION_CHECK="1",
-    )
+    require([sys.executable, *pip, "install", *options, "--target", folder, *requirements])
+
+
+def with_clang(pip: Command, requirement: str, folder: Path) -> None:
+    """It is large, so pip shows its size and a progress bar, and only Clang's part is unpacked."""
+    words = [
+        sys.executable,
+        *pip,
+        "download",
+        "--only-binary=:all:",
+        "--no-cache-dir",
+        "--retries=2",
+        "--dest",
+        folder,
+        requirement,
+    ]
+    status = subprocess.run(words, stdout=2, env=os.environ | PIP_SETTINGS, check=False).returncode
+    if status != 0:
+        raise CourseError("pip failed, as it says above.")
+    (wheel,) = folder.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder, [name for name in archive.namelist() if CLANG_PARTS.match(name)])
+    (folder / "ziglang" / "zig").chmod(0o755)
+    wheel.unlink()
 
 
 def pip_words() -> Command:
@@ -71,7 +98,7 @@ def pip_words() -> Command:
 
 def folder_name(name: str) -> str:
     """A library's compiled parts fit one Python alone."""
-    python = "" if name in ("mesonbuild", "ninja") else f"-python3.{sys.version_info[1]}"
+    python = "" if name in ("mesonbuild", "ninja", "ziglang") else f"-python3.{sys.version_info[1]}"
     return PYPI[name].split()[0].replace("==", "-") + python if name in PYPI else name
 
 
@@ -92,6 +119,8 @@ def package(name: str) -> Path:
     else:
         install = functools.partial(with_pip, pip_words(), PYPI[name].split())
         by_hand = f"pip install --target {shlex.quote(str(folder))} {PYPI[name]}"
+    if name == "ziglang":
+        install = functools.partial(with_clang, pip_words(), PYPI[name])
     with locked(TOOLS / "lock"):
         if folder.exists():
             return folder

@@ -83,7 +83,7 @@ class Grader:
     ) -> None:
         """Even if it need not be `confined`, the code is so where that is possible."""
         self.sandbox = Sandbox(
-            attempt.VISIBLE, [ROOT, *hidden], CONFINING if confined else (*CONFINING, "none")
+            attempt.visible(), [ROOT, *hidden], CONFINING if confined else (*CONFINING, "none")
         )
         self.harnesses = {harness.lesson.name: harness for harness in prepare(lessons)}
         self.schemes = {

@@ -6,7 +6,7 @@ import os
 from course import options
 from course.base.console import CourseError, say
 from course.base.paths import ROOT
-from course.toolchain import build, gpu
+from course.toolchain import build, gpu, provision
 from course.toolchain.testing import run_tests
 
 
@@ -25,9 +25,17 @@ def main(args: argparse.Namespace) -> int:
     cuda = args.backend != "emulator" and not gpu.obstacle()
     is_exhaustive = os.environ.get("COURSE_ALL_TESTS") and (ROOT / "tests/course").exists()
     targets = ["all", "meson-test-prereq", *(["exhaustive"] if is_exhaustive else [])]
+    selection = ["--no-rebuild"]
+    try:
+        provision.clang()
+    except CourseError as error:
+        if not cuda:
+            raise
+        say(f"{error}\nThe emulator needs that, so only the tests on the GPU run.")
+        targets, selection = ["build.ninja"], ["--suite=gpu"]
     build.build(targets, cuda=cuda, tests=True)
     if cuda and not build.has_cuda():
         raise CourseError("Meson cannot use nvcc. `./course doctor` gives the remedy.")
     if args.backend == "emulator":
         os.environ["COURSE_TEST_BACKEND"] = "emulator"
-    return run_tests(args.passed_on)
+    return run_tests([*selection, *args.passed_on])

@@ -3,7 +3,7 @@
     (harness,) = prepare([lesson])
     verdict = check_file(harness, path.read_bytes(), seed=1, runner=sandbox.run)
 
-check_file is safe to call from several threads. A sandbox must show VISIBLE, and needs no sight
+check_file is safe to call from several threads. A sandbox must show visible(), and needs no sight
 of tests/ or lessons/.
 """
 
@@ -29,13 +29,12 @@ from course.judge import explain
 from course.judge.harness import OBJECTS, Check, Harness, prepare
 from course.judge.sandbox import MIB, Limits, Outcome, run_unconfined
 from course.judge.verdict import Result, Verdict
-from course.toolchain import compiler, diagnoses
+from course.toolchain import compiler, diagnoses, provision
 
-VISIBLE = (EMULATOR, compiler.EMULATOR_PARTS, OBJECTS)
 COMPILE_LIMITS = Limits(cpu_seconds=20, wall_seconds=120)
-RUN_LIMITS = Limits(cpu_seconds=20, wall_seconds=30)
+# The checker has its own limits, which count instructions. These are for code that escapes them.
+RUN_LIMITS = Limits(cpu_seconds=120, wall_seconds=300)
 GPU_LIMITS = Limits(cpu_seconds=90, wall_seconds=120, memory=8192 * MIB)
-WAITING_LEARNER_SECONDS = 8
 RUN_VARIABLES = {
     "CUDA_EMULATOR_TIMEOUT": "1",
     "CUDA_EMULATOR_MEMORY_MIB": "256",
@@ -45,10 +44,14 @@ RUN_VARIABLES = {
     "OMP_WAIT_POLICY": "passive",
 }
 NO_HEADERS: Mapping[str, str] = {}
-HANGS = ("endless-loop", "endless-kernel", "tiny-chunks")
+HANGS = ("endless-loop", "endless-kernel", "tiny-chunks", "too-slow")
 
 
 Runner = Callable[..., Outcome]  # Sandbox.run, or run_unconfined.
+
+
+def visible() -> tuple[Path, ...]:
+    return EMULATOR, compiler.EMULATOR_PARTS, OBJECTS, provision.clang().resolve()
 
 
 def lay_out(lesson: Lesson, source: bytes, own: Mapping[str, str], folder: Path) -> str:
@@ -132,8 +135,6 @@ def check_file(
     """
     seed = secrets.randbits(32) if seed is None else seed
     limits = GPU_LIMITS if harness.backend == "gpu" else RUN_LIMITS
-    if hurry and harness.backend == "emulator":
-        limits = replace(limits, wall_seconds=WAITING_LEARNER_SECONDS)
     hung = threading.Event()
 
     def run(check: Check) -> Result:

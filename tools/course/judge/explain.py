@@ -37,7 +37,10 @@ def renamed(text: str, folder: Path, shown_as: str) -> str:
 
 def forbidden_include(read: Collection[str], messages: str) -> tuple[str, str] | None:
     """`read` are the files that the compiler took, besides the system's and the exercise."""
-    absent = re.search(r"fatal error: (.*): (?:No such file|Permission denied)", messages)
+    absent = re.search(
+        r"fatal error: (?:cannot open file )?'?(.*?)'?(?:: No such| file not found|: Permission)",
+        messages,
+    )
     for name in (*read, *(absent.groups() if absent else ())):
         if name.lower().endswith(".cu") or (name not in read and is_secret(name, ("solution",))):
             return "includes-solution", "The file includes a solution or another .cu file."

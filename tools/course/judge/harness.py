@@ -48,7 +48,7 @@ def compile_object(source: Path, backend: str) -> Path:
     name = source.relative_to(ROOT)
     output = OBJECTS / backend / name.with_suffix(".o")
     # With no line numbers of the check's, a diagnosis can point only at the learner's file.
-    unseen = ["--unchecked" if source.suffix == ".cpp" else "--no-lines"]
+    unseen = ["--no-lines", "-O1"]
     status, messages = compile_cached(backend, source, output, "-c", *unseen * (backend != "gpu"))
     if status != 0:
         raise CourseError(f"{name} does not compile:\n{messages.rstrip()}")

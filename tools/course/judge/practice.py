@@ -1,8 +1,6 @@
 """Checks a learner's own exercise, prints the verdict, and records it."""
 
-import tempfile
 import textwrap
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from course.base.console import paint
@@ -14,7 +12,6 @@ from course.judge.attempt import check_file
 from course.judge.harness import prepare
 from course.judge.verdict import Verdict
 from course.toolchain import gpu
-from course.toolchain.programs import wrong_side_errors
 
 ALL_SOLVED = "Every exercise is solved. Well done!"
 
@@ -44,18 +41,9 @@ def print_verdict(verdict: Verdict) -> None:
             print(f"\nYour code printed:\n{textwrap.indent(result.printed, '  ')}")
 
 
-def nvcc_objections(lesson: Lesson) -> str:
-    with tempfile.TemporaryDirectory() as scratch:
-        return wrong_side_errors(Path(shown(lesson.exercise)), Path(scratch), "--ptx")
-
-
 def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
     source, name = read_exercise(lesson), shown(lesson.exercise)
     passed = True
-    # With no GPU to build for, nvcc still looks at the file, while the emulator's checks run.
-    pool = ThreadPoolExecutor()
-    second_opinion = pool.submit(nvcc_objections, lesson) if "gpu" not in wanted else None
-    pool.shutdown(wait=False)
     for backend in wanted:
         (harness,) = prepare([lesson], backend)
         if harness.checks:
@@ -65,9 +53,6 @@ def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
             passed = verdict.passed
         if not passed:
             break
-    if passed and second_opinion and (errors := second_opinion.result()):
-        print(f"\n{errors.rstrip()}")
-        passed = False
     if passed:
         progress.update(lesson, solved=progress.digest(source))
         print(paint(f"\n{lesson.name} is solved.", "green"))

@@ -62,7 +62,6 @@ class Launch:
     us: float
     occupancy: float
     resident: int
-    exact: int
     touched: float
     limits: dict[str, float]
     spots: list[Spot]

@@ -69,11 +69,6 @@ def kernel_lines(group: list[Launch]) -> list[str]:
         name = max(one.limits, key=lambda name: one.limits[name])
         cause = LIMITS[name] if one.limits[name] > one.us / 3 else "the launch itself"
         lines.append(f"  predicted {one.us:,.1f} us, set by {cause}; occupancy {one.occupancy:.1%}")
-    lines += (
-        []
-        if one.exact
-        else ["  Its threads run very long, so the counts are scaled up from their start."]
-    )
     return lines + table(one)
 
 

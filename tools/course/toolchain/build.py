@@ -165,6 +165,8 @@ def compiler_messages(output: str) -> str:
 def build(targets: Sequence[str], *, cuda: bool | None = None, tests: bool = False) -> Path:
     """Builds Ninja targets and returns the build folder. `cuda=None` leaves nvcc as it is."""
     claim_folder()
+    if not cuda:
+        provision.clang()  # Meson would fetch it too, but out of sight.
     with locked(LOCK) as lock:
         current = current_options()
         wanted: dict[str, str] = {}

@@ -95,6 +95,7 @@ def check_tools() -> Iterator[Finding]:
     for name, place in (
         ("Meson", provision.find_program("meson")),
         ("Ninja", provision.find_program("ninja")),
+        ("Clang", provision.find_clang()),
         ("doctest", provision.find_doctest()),
     ):
         if place is None:

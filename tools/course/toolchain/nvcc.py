@@ -35,7 +35,8 @@ def compile_source(request: Request, source: Path, output: Path) -> None:
         return run([*provision.compiler(), "-O2", *flags, "-x", "c", str(source)])
     folders = [Path(flag[2:]) for flag in request.compiling if flag.startswith("-I")]
     clean = clean_source(source, CACHE / "clean", folders)
-    flags += ["--timed"] + ["--warn"] * ("w" not in given) + ["-x", "cu"] * (language == "cu")
+    flags += ["--warn"] * ("w" not in given) + ["-x", "cu" if language == "cu" else "c++"]
+    flags += [f"--std={request.standard}"] + ["--relaxed"] * ("expt-relaxed-constexpr" in given)
     return run(command("emulator", *clean.include_flags, *flags, clean.path))
 
 
@@ -65,7 +66,7 @@ def build_like_nvcc(request: Request) -> int:
     ):
         os.environ.pop(name, None)
     build.prepare("emulator")
-    if "dlink" in given:  # Device code is ordinary code here, so there is nothing to join.
+    if "dlink" in given:  # The emulator joins device code as the program runs.
         run([*provision.compiler(), "-c", "-x", "c++", os.devnull, "-o", str(output)])
         return 0
     with tempfile.TemporaryDirectory() as scratch:

@@ -28,7 +28,19 @@ LONG_NAMES = {
     "disable-warnings": "w",
 }
 SWITCHES = {"c", "dc", "dw", "dlink", "lib", "run", "V", "w", "MD", "MMD"}
-WITH_VALUE = {"o", "odir", "x", "MF", "MT", "Xcompiler", "Xlinker", "isystem", "include", *"IDUlL"}
+WITH_VALUE = {
+    "o",
+    "odir",
+    "x",
+    "MF",
+    "MT",
+    "std",
+    "Xcompiler",
+    "Xlinker",
+    "isystem",
+    "include",
+    *"IDUlL",
+}
 DROPPED = re.compile(
     r"O\d|g|G|debug|device-debug|m64|lineinfo|generate-line-info|pg|profile|v|verbose|link|MP"
     r"|use_fast_math|(expt-)?extended-lambda|expt-relaxed-constexpr|Wno-deprecated-\S+|W(all|extra)"
@@ -36,7 +48,7 @@ DROPPED = re.compile(
     r"|keep|save-temps|src-in-ptx|source-in-ptx|dlto|extra-device-vectorization|pthread|fopenmp|fPIC"
 )
 DROPPED_WITH_VALUE = re.compile(
-    r"arch|gpu-architecture|code|gpu-code|gencode|generate-code|std|O|optimize|m|machine|t|threads"
+    r"arch|gpu-architecture|code|gpu-code|gencode|generate-code|O|optimize|m|machine|t|threads"
     r"|ccbin|compiler-bindir|rdc|relocatable-device-code|cudart|cudadevrt|maxrregcount|Xptxas|dopt"
     r"|ptxas-options|Xcudafe|Xfatbin|Xnvlink|fmad|ftz|prec-div|prec-sqrt|Werror|diag-suppress"
     r"|keep-dir|split-compile|default-stream"
@@ -54,6 +66,13 @@ class Request:
     compiling: list[str] = field(default_factory=list)  # Flags for the emulator's driver.
     linking: list[str] = field(default_factory=list)
     given: dict[str, str] = field(default_factory=dict)  # By nvcc's short name.
+
+    @property
+    def standard(self) -> str:
+        wanted = self.given.get("std", "c++17")  # nvcc's default.
+        if wanted not in ("c++03", "c++11", "c++14", "c++17", "c++20"):
+            raise UsageError(f"nvcc does not know -std={wanted}; it takes c++11 to c++20")
+        return max(wanted, "c++11")
 
     def add(self, name: str, value: str) -> None:
         self.given[name] = value

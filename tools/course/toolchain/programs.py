@@ -2,10 +2,8 @@
 
 import hashlib
 import os
-import re
 import sys
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from course.base.console import CourseError, Progress
@@ -13,47 +11,16 @@ from course.base.encoding import with_includes
 from course.base.paths import BUILD, CACHE
 from course.base.system import capture, locked
 from course.catalog.lessons import Step
-from course.toolchain import build, gpu
+from course.toolchain import build
 from course.toolchain.compiler import command, compile_cached, environment
 
-# What nvcc says when code is used on the wrong side of the line between host and device.
-WRONG_SIDE = re.compile(
-    r": error: .*(__host__|__device__|__global__|__shared__|__constant__|device code"
-    r"|(host|device) (function|variable)|must have a constant value)"
-)
 # Book programs often use these through the toolkit's libraries. Only a real GPU has them.
 LIBRARIES = {"cublas": "cublas", "curand.h": "curand", "cufft": "cufft", "cusparse": "cusparse"}
-
-
-def wrong_side_errors(source: Path, folder: Path, *flags: str) -> str:
-    """g++ lets a kernel call a host function, so nvcc looks too where it is installed.
-
-    The flags name a phase: `--cuda`, or `--ptx`, which is quicker and sees device code alone.
-    """
-    if gpu.find_nvcc() is None:
-        return ""
-    _, messages = compile_cached("gpu", source, folder / "nvcc-check.ii", *flags)
-    errors = "".join(f"{line}\n" for line in messages.splitlines() if WRONG_SIDE.search(line))
-    return errors and errors + "note: this comes from nvcc, so it would not build for a GPU\n"
 
 
 def libraries_for(sources: Sequence[Path]) -> list[str]:
     text = "".join(text for source in sources for text in with_includes(source, []).values())
     return [f"-l{name}" for header, name in LIBRARIES.items() if header in text]
-
-
-def compile_one(backend: str, source: Path, output: Path, flags: list[str]) -> tuple[int, str]:
-    if backend == "gpu":
-        return compile_cached("gpu", source, output, *flags)
-    with ThreadPoolExecutor() as pool:
-        own = [flag for flag in flags if flag != "-c"]
-        second_opinion = pool.submit(
-            wrong_side_errors, source, output.parent, "--cuda", "-rdc=true", *own
-        )
-        status, messages = compile_cached("emulator", source, output, "--warn", "--timed", *flags)
-        if status == 0 and (errors := second_opinion.result()):
-            return 1, errors
-    return status, messages
 
 
 def compile_program(sources: Sequence[Path], backend: str, flags: Sequence[str] = ()) -> Path:
@@ -70,7 +37,9 @@ def compile_program(sources: Sequence[Path], backend: str, flags: Sequence[str] 
             with Progress(f"Compiling {path}...") as progress:
                 if sys.stderr.isatty():
                     progress.update()
-                status, messages = compile_one(backend, path, target, [*flags, *step])
+                status, messages = compile_cached(
+                    backend, path, target, *flags, *step, *["--warn"] * (backend == "emulator")
+                )
             print(messages, end="", file=sys.stderr)
             if status != 0:
                 raise CourseError(f"{path} does not compile.")

@@ -71,8 +71,18 @@ def doctest() -> str:
     return str(fetch.package("doctest") / "usr/include") if found is None else found
 
 
-if __name__ == "__main__":  # meson.build runs this when it finds no doctest.
+def find_clang() -> str | None:
+    folder = fetch.fetched("ziglang")
+    return str(folder) if folder else None
+
+
+def clang() -> Path:
+    """The folder of the emulator's compiler."""
+    return fetch.package("ziglang") / "ziglang"
+
+
+if __name__ == "__main__":  # Meson runs this for doctest, or for clang with a file to name it in.
     try:
-        print(doctest())
+        Path(sys.argv[2]).write_bytes(os.fsencode(clang())) if sys.argv[1:] else print(doctest())
     except (CourseError, OSError) as failure:
         sys.exit(str(failure))

@@ -30,7 +30,7 @@ def count(log: str) -> Counter[str]:
 
 def run_tests(arguments: list[str]) -> int:
     variables, meson = build.environment_with_tools(), provision.program("meson")
-    command = [meson, "test", "-C", str(BUILD), "--no-rebuild", "--print-errorlogs"]
+    command = [meson, "test", "-C", str(BUILD), "--print-errorlogs"]
     command += [f"--logbase={LOG.stem}", f"--num-processes={cores()}", *arguments]
     with locked(LOG.with_suffix(".lock")):
         LOG.unlink(missing_ok=True)

@@ -3,6 +3,8 @@
 
 #include "cuda_runtime.h"
 
+// Device functions may be called from these, which only device code can use.
+CUDA_EMULATOR_BOTH_SIDES(begin)
 namespace cooperative_groups {
 
 // With no lanes, it is the whole block.
@@ -10,9 +12,7 @@ class thread_group {
 public:
     explicit thread_group(unsigned lanes) : lanes_(lanes) {}
 
-    CUDA_EMULATOR_INLINE void sync(CUDA_EMULATOR_HERE) const {
-        lanes_ == 0 ? __syncthreads(at) : __syncwarp(lanes_);
-    }
+    void sync() const { lanes_ == 0 ? __syncthreads() : __syncwarp(lanes_); }
     unsigned thread_rank() const {
         return lanes_ == 0 ? block_rank() : __popc(lanes_ & ((1U << block_rank() % 32) - 1));
     }
@@ -58,8 +58,12 @@ public:
     int any(int vote) const { return __any_sync(lanes_, vote); }
     int all(int vote) const { return __all_sync(lanes_, vote); }
     unsigned ballot(int vote) const { return ranks(__ballot_sync(lanes_, vote)); }
-    unsigned match_any(auto value) const { return ranks(lanes_with(value)); }
-    unsigned match_all(auto value, int& equal) const {
+    template <class T>
+    unsigned match_any(T value) const {
+        return ranks(lanes_with(value));
+    }
+    template <class T>
+    unsigned match_all(T value, int& equal) const {
         return ranks(__match_all_sync(lanes_, value, &equal));
     }
 
@@ -71,15 +75,23 @@ public:
         __builtin_memcpy((void*)&value, words, sizeof(T));
         return value;
     }
-    auto shfl_down(auto value, unsigned delta) const {
+    template <class T>
+    T shfl_down(T value, unsigned delta) const {
         return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0));
     }
-    auto shfl_up(auto value, unsigned delta) const {
+    template <class T>
+    T shfl_up(T value, unsigned delta) const {
         return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0));
     }
-    auto shfl_xor(auto value, unsigned bits) const { return shfl(value, thread_rank() ^ bits); }
+    template <class T>
+    T shfl_xor(T value, unsigned bits) const {
+        return shfl(value, thread_rank() ^ bits);
+    }
 
-    unsigned lanes_with(auto label) const { return __match_any_sync(lanes_, label); }
+    template <class T>
+    unsigned lanes_with(T label) const {
+        return __match_any_sync(lanes_, label);
+    }
 
 private:
     unsigned ranks(unsigned lanes) const {
@@ -127,7 +139,7 @@ struct grid_group {
     static dim3 group_dim() { return gridDim; }
     static dim3 dim_blocks() { return gridDim; }
     template <bool possible = false>
-    void sync(cuda_emulator::Position = {}) const {
+    void sync() const {
         static_assert(possible, "the emulator does not support a barrier for a whole grid");
     }
 };
@@ -135,9 +147,7 @@ struct grid_group {
 inline grid_group this_grid() { return {}; }
 inline thread_block this_thread_block() { return {}; }
 inline thread_block_tile<1> this_thread() { return tiled_partition<1>(thread_block()); }
-inline coalesced_group coalesced_threads(int line = __builtin_LINE()) {
-    return coalesced_group(__activemask(line));
-}
+inline coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 inline coalesced_group labeled_partition(const coalesced_group& parent, int label) {
     return coalesced_group(parent.lanes_with(label));
 }
@@ -145,9 +155,18 @@ inline coalesced_group binary_partition(const coalesced_group& parent, bool labe
     return coalesced_group(parent.lanes_with(label), label, 2);
 }
 
-CUDA_EMULATOR_INLINE void sync(const auto& group, CUDA_EMULATOR_HERE) { group.sync(at); }
-auto thread_rank(const auto& group) { return group.thread_rank(); }
-auto group_size(const auto& group) { return group.size(); }
+template <class T>
+void sync(const T& group) {
+    group.sync();
+}
+template <class T>
+unsigned long long thread_rank(const T& group) {
+    return group.thread_rank();
+}
+template <class T>
+unsigned long long group_size(const T& group) {
+    return group.size();
+}
 
 #define CUDA_EMULATOR_OPERATION(name, result)           \
     template <class T>                                  \
@@ -177,8 +196,8 @@ T exclusive_scan(const coalesced_group& group, T value, Operation operation = {}
 }
 
 // A whole tile adds in the same order as on a GPU, which matters to floats.
-template <class T>
-T reduce(const coalesced_group& group, T value, auto operation) {
+template <class T, class Operation>
+T reduce(const coalesced_group& group, T value, Operation operation) {
     if ((group.size() & (group.size() - 1)) != 0)
         return group.shfl(inclusive_scan(group, value, operation), group.size() - 1);
     for (unsigned bits = group.size() / 2; bits > 0; bits /= 2)
@@ -187,3 +206,4 @@ T reduce(const coalesced_group& group, T value, auto operation) {
 }
 
 }  // namespace cooperative_groups
+CUDA_EMULATOR_BOTH_SIDES(end)

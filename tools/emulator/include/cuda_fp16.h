@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cuda_runtime.h"
-#include "emulator/maths.h"
+
+CUDA_EMULATOR_BOTH_SIDES(begin)
 
 struct __half_raw {
     unsigned short x;
@@ -11,11 +12,15 @@ struct __half_raw {
 struct __half {
     __half() = default;
     constexpr __half(__half_raw raw) : __x(raw.x) {}
-    template <class T>
-        requires std::is_arithmetic_v<T>
+    template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>
     __half(T value) : __x(nearest(value)) {}
     operator __half_raw() const { return {__x}; }
     operator float() const {
+#ifdef __CUDA_ARCH__
+        float wide;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(__x));
+        return wide;
+#endif
         const int exponent = __x >> 10 & 31, fraction = __x & 1023;
         const float size = exponent == 31  ? (fraction != 0 ? NAN : INFINITY)
                            : exponent == 0 ? ldexpf(fraction, -24)
@@ -27,6 +32,11 @@ struct __half {
 
 private:
     static unsigned short nearest(double value) {
+#ifdef __CUDA_ARCH__
+        unsigned short bits;
+        asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
+        return bits;
+#endif
         if (value != value) return 0x7fff;
         const double size = fmin(fabs(value), 65536);
         const int exponent = ilogb(fmax(size, 0x1p-14));
@@ -55,7 +65,6 @@ inline short __half_as_short(half a) { return a.__x; }
 inline half __float2half_rz(float a) {
     return __ushort_as_half(half(a).__x - (fabsf(half(a)) > fabsf(a) ? 1 : 0));
 }
-CUDA_EMULATOR_TO_INTEGERS(half, half)
 
 inline half2 make_half2(half x, half y) { return {x, y}; }
 inline half2 __halves2half2(half x, half y) { return {x, y}; }
@@ -130,9 +139,27 @@ inline half2 __hfma2(half2 a, half2 b, half2 c) {
     return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
 }
 
-#ifdef __CUDACC__
-CUDA_EMULATOR_SHUFFLES(half, short)
-CUDA_EMULATOR_SHUFFLES(half2, int)
-CUDA_EMULATOR_ATOMIC(half, atomicAdd, Count, old + value)
-CUDA_EMULATOR_ATOMIC(half2, atomicAdd, Count, old + value)
+CUDA_EMULATOR_BOTH_SIDES(end)
+
+#ifdef __CUDA__
+#define CUDA_EMULATOR_HALF_INTEGER(T, name)                                              \
+    CUDA_EMULATOR_INLINE T __half2##name##_rn(half x) { return __float2##name##_rn(x); } \
+    CUDA_EMULATOR_INLINE T __half2##name##_rz(half x) { return __float2##name##_rz(x); } \
+    CUDA_EMULATOR_INLINE T __half2##name##_rd(half x) { return __float2##name##_rd(x); } \
+    CUDA_EMULATOR_INLINE T __half2##name##_ru(half x) { return __float2##name##_ru(x); } \
+    __host__ CUDA_EMULATOR_INLINE half __##name##2half_rn(T x) { return x; }
+CUDA_EMULATOR_HALF_INTEGER(int, int)
+CUDA_EMULATOR_HALF_INTEGER(unsigned, uint)
+CUDA_EMULATOR_HALF_INTEGER(long long, ll)
+CUDA_EMULATOR_HALF_INTEGER(unsigned long long, ull)
+
+CUDA_EMULATOR_SHUFFLES(half)
+CUDA_EMULATOR_SHUFFLES(half2)
+CUDA_EMULATOR_INLINE half atomicAdd(half* to, half value) {
+    asm volatile("atom.add.noftz.f16 %0, [%1], %0;" : "+h"(value.__x) : "l"(to) : "memory");
+    return value;
+}
+CUDA_EMULATOR_INLINE half2 atomicAdd(half2* to, half2 value) {
+    return {atomicAdd(&to->x, value.x), atomicAdd(&to->y, value.y)};
+}
 #endif

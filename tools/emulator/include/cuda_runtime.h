@@ -1,8 +1,22 @@
 // The emulator's stand-in for the CUDA runtime. Like nvcc, it comes before every .cu file.
 #pragma once
 
+#ifdef __CUDA__
+#include "emulator/language.h"
+#else
+#define __global__
+#define __device__
+#define __host__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#define CUDA_EMULATOR_BOTH_SIDES(begin_or_end)
+#endif
+
 #include <assert.h>
 #include <limits.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,11 +27,6 @@
 #include <initializer_list>
 #include <limits>
 #include <utility>
-
-// C++20's <math.h> would make std::lerp global, where older programs define their own.
-#define lerp fabs
-#include <math.h>
-#undef lerp
 
 // Programs test for the real headers by their include guards.
 #define __CUDA_RUNTIME_H__
@@ -32,37 +41,17 @@
 #define CUDART_CB
 #define CUDARTAPI
 #define __grid_constant__
-#define __forceinline__ inline
+#define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__ __align__
 #define __device_builtin__
 
 #include "emulator/api.h"
 
-#ifdef __CUDACC__
-// The rewriter reads these after preprocessing. They are macros of themselves, so that a program's
-// own `#ifndef __device__` leaves them alone. For an editor they are attributes already.
-#ifndef __CUDA__
-#define __global__ __global__
-#define __device__ __device__
-#define __host__ __host__
-#define __shared__ __shared__
-#define __constant__ __constant__
-#define __managed__ __managed__
-#endif
-#define __builtin_assume(condition) void()
-
+#ifdef __CUDA__
 #include "emulator/atomics.h"
 #include "emulator/integers.h"
 #include "emulator/kernel.h"
 #include "emulator/maths.h"
 #include "emulator/warp.h"
-#else
-#define __global__
-#define __device__
-#define __host__
-#define __shared__
-#define __constant__
-#define __managed__
-#define __launch_bounds__(...)
 #endif

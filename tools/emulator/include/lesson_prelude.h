@@ -1,6 +1,8 @@
 // The standard headers that common/ includes. Precompiled, they halve a lesson's build.
 #pragma once
 
+#include "prelude.h"
+// It must come first.
 #include <algorithm>
 #include <charconv>
 #include <chrono>
@@ -11,5 +13,3 @@
 #include <span>
 #include <string>
 #include <vector>
-
-#include "prelude.h"

@@ -24,6 +24,8 @@ cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaDeviceReset();
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value);
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit);
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream);
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 
@@ -84,7 +86,8 @@ namespace cuda_emulator {
 // One end of a copy. `room` is the size of the host array there, where the compiler can see it.
 struct End {
     const void* pointer;
-    size_t room = ~size_t{0};
+    size_t room;
+    End(const void* pointer, size_t room = ~size_t{0}) : pointer(pointer), room(room) {}
 };
 cudaError_t copy(End to, End from, size_t bytes, cudaMemcpyKind kind, bool async,
                  cudaStream_t stream);
@@ -99,7 +102,7 @@ void name_elements(const void* allocation, Element element);
 
 // Finishes a typed allocation.
 template <class T>
-CUDA_EMULATOR_UNCHECKED cudaError_t typed(T** pointer, cudaError_t status) {
+cudaError_t typed(T** pointer, cudaError_t status) {
     if (status == cudaSuccess) name_elements((const void*)*pointer, element_of<T>());
     return status;
 }
@@ -148,14 +151,12 @@ cudaError_t cudaHostGetDevicePointer(T** device, void* host, unsigned flags) {
     return cudaHostGetDevicePointer((void**)device, host, flags);
 }
 
-template <class T>
-    requires std::is_floating_point_v<T>
+template <class T, class = typename std::enable_if<std::is_floating_point<T>::value>::type>
 cudaError_t cudaMemset(void* pointer, T value, size_t bytes) {
     cuda_emulator::check_memset_value(value);
     return cudaMemset(pointer, static_cast<int>(value), bytes);
 }
-template <class T>
-    requires std::is_floating_point_v<T>
+template <class T, class = typename std::enable_if<std::is_floating_point<T>::value>::type>
 cudaError_t cudaMemsetAsync(void* pointer, T value, size_t bytes, cudaStream_t stream = nullptr) {
     cuda_emulator::check_memset_value(value);
     return cudaMemsetAsync(pointer, static_cast<int>(value), bytes, stream);
@@ -196,6 +197,11 @@ cudaError_t cudaGetSymbolSize(size_t* bytes, const T& symbol) {
     return cuda_emulator::find_symbol((const void*)&symbol, nullptr, bytes);
 }
 
+template <class Kernel>
+cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 blocks, dim3 threads, void** arguments,
+                             size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
+    return cudaLaunchKernel((const void*)kernel, blocks, threads, arguments, shared_bytes, stream);
+}
 template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
     return cudaFuncSetAttribute((const void*)kernel, attribute, value);

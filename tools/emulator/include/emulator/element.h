@@ -5,8 +5,8 @@
 
 #include <type_traits>
 
-// The emulator's own inline code is not the program's, so its loads and stores go unchecked.
-#define CUDA_EMULATOR_UNCHECKED __attribute__((no_sanitize("thread"), noinline))
+// With no lines of its own, its instructions count as the caller's.
+#define CUDA_EMULATOR_INLINE __attribute__((device, always_inline, nodebug)) inline
 
 // A template, so that a C library or a program that has its own function of the name wins.
 #define CUDA_EMULATOR_FUNCTION(signature, result) \
@@ -18,27 +18,27 @@
 namespace cuda_emulator {
 
 struct Element {
-    const char* signature = nullptr;  // Holds the type's name after "T = ".
-    size_t size = 0;                  // 0 when unknown.
-    size_t alignment = 1;
-    bool is_floating = false;
-    size_t row = 0;  // The last extent of an array of arrays.
+    const char* name;  // Or else a signature that holds it after "T = ".
+    size_t size;       // 0 when unknown.
+    size_t row;        // The last extent of an array of arrays.
 };
 
+template <class T, size_t size = sizeof(T)>
+constexpr size_t known_size(T*) {
+    return size;
+}
+constexpr size_t known_size(const volatile void*) { return 0; }
+
 template <class T>
-constexpr const char* signature_of() {
+const char* signature_of() {
     return __PRETTY_FUNCTION__;
 }
 
 template <class T>
-constexpr Element element_of() {
-    using Item = std::remove_cv_t<std::remove_all_extents_t<T>>;
-    if constexpr (std::is_object_v<Item> && requires { sizeof(Item); }) {
-        return {signature_of<Item>(), sizeof(Item), alignof(Item), std::is_floating_point_v<Item>,
-                std::rank_v<T> < 2 ? 0 : std::extent_v<T, std::rank_v<T> - 1>};
-    } else {
-        return {};
-    }
+Element element_of() {
+    using Item = typename std::remove_cv<typename std::remove_all_extents<T>::type>::type;
+    return {signature_of<Item>(), known_size(static_cast<Item*>(nullptr)),
+            std::rank<T>::value < 2 ? 0 : std::extent<T, unsigned(std::rank<T>::value - 1)>::value};
 }
 
 }  // namespace cuda_emulator

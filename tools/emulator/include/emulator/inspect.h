@@ -137,7 +137,7 @@ std::size_t live_events();
 extern volatile std::size_t copy_targets;
 
 // If set, it is shown each array that a kernel touches, before the first access and after the last.
-inline void (*take_snapshot)(const void* start, std::size_t bytes, bool after) = nullptr;
+inline void (*take_snapshot)(const void* contents, std::size_t bytes, bool after) = nullptr;
 
 struct Pretence {
     bool idle_kernels = false;                      // Launches run nothing.
@@ -146,6 +146,9 @@ struct Pretence {
     bool strict = false;  // Threads that repeat each other's stores are an error, not a warning.
     std::uint64_t threads_counted =
         0;  // Launches up to this size are counted whole, card or no card.
+    // Hears of the warps' instructions as they run, some millions at a time. While blocks are run
+    // only to be counted, it hears 0.
+    void (*on_progress)(std::uint64_t instructions) = nullptr;
 };
 extern Pretence pretence;
 

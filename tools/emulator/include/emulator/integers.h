@@ -3,6 +3,8 @@
 
 #include "element.h"
 
+CUDA_EMULATOR_BOTH_SIDES(begin)
+
 // Just CUDA's pairs of types, so that what nvcc finds ambiguous is so here.
 #define CUDA_EMULATOR_ORDER(prefix, T, A, B)                                                 \
     CUDA_EMULATOR_FUNCTION(constexpr T prefix##min(A a, B b), (T)b < (T)a || a != a ? b : a) \
@@ -24,19 +26,14 @@ namespace cuda_emulator {
 
 using Long = unsigned long long;
 
-inline Long reversed(Long bits) {
-    Long result = 0;
-    for (int i = 0; i < 64; ++i) result = result << 1 | (bits >> i & 1);
-    return result;
-}
-
 inline unsigned pick_bytes(Long bytes, unsigned selector) {
     unsigned result = 0;
     for (int i = 0; i < 4; ++i) result |= (bytes >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
     return result;
 }
 
-inline unsigned find_set_bit(unsigned mask, unsigned base, int offset) {
+__attribute__((noinline, const)) inline unsigned find_set_bit(unsigned mask, unsigned base,
+                                                              int offset) {
     if (offset == 0) return (mask >> base & 1) != 0 ? base : ~0U;
     for (const int step = offset > 0 ? 1 : -1; base < 32; base += step) {
         offset -= (mask >> base & 1) != 0 ? step : 0;
@@ -64,9 +61,8 @@ CUDA_EMULATOR_FUNCTION(int __ffs(int x), __builtin_ffs(x))
 CUDA_EMULATOR_FUNCTION(int __ffsll(long long x), __builtin_ffsll(x))
 CUDA_EMULATOR_FUNCTION(unsigned __fns(unsigned mask, unsigned base, int offset),
                        cuda_emulator::find_set_bit(mask, base, offset))
-CUDA_EMULATOR_FUNCTION(unsigned __brev(unsigned x), cuda_emulator::reversed(x) >> 32)
-CUDA_EMULATOR_FUNCTION(unsigned long long __brevll(unsigned long long x),
-                       cuda_emulator::reversed(x))
+CUDA_EMULATOR_FUNCTION(unsigned __brev(unsigned x), __builtin_bitreverse32(x))
+CUDA_EMULATOR_FUNCTION(unsigned long long __brevll(unsigned long long x), __builtin_bitreverse64(x))
 CUDA_EMULATOR_FUNCTION(unsigned __byte_perm(unsigned x, unsigned y, unsigned selector),
                        cuda_emulator::pick_bytes(cuda_emulator::joined(x, y), selector))
 CUDA_EMULATOR_FUNCTION(unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by),
@@ -96,3 +92,5 @@ CUDA_EMULATOR_FUNCTION(int __dp4a(int a, int b, int c),
                        cuda_emulator::dot_of_bytes<signed char>(a, b, c))
 CUDA_EMULATOR_FUNCTION(unsigned __dp4a(unsigned a, unsigned b, unsigned c),
                        cuda_emulator::dot_of_bytes<unsigned char>(a, b, c))
+
+CUDA_EMULATOR_BOTH_SIDES(end)

@@ -3,33 +3,31 @@
 
 #include <math.h>
 
-#include <limits>
-
 #include "element.h"
 
 namespace cuda_emulator {
 
 // Exact at every multiple of a half.
-inline double sin_pi(double x) {
+__host__ __device__ inline double sin_pi(double x) {
     const double near = remainder(x, 2);
     return sin(M_PI * (fabs(near) > 0.5 ? copysign(1, near) - near : near));
 }
-inline double cos_pi(double x) { return sin_pi(0.5 - fabs(remainder(x, 2))); }
+__host__ __device__ inline double cos_pi(double x) { return sin_pi(0.5 - fabs(remainder(x, 2))); }
 
-// A GPU's conversion of a whole number: it stops at the type's ends, and NaN gives 0.
-template <class T>
-T saturated(double x) {
-    constexpr T low = std::numeric_limits<T>::min(), high = std::numeric_limits<T>::max();
-    return x != x ? 0 : x <= double(low) ? low : x >= double(high) ? high : T(x);
+CUDA_EMULATOR_INLINE float fast_exp(float x) { return __nvvm_ex2_approx_f(x * float(M_LOG2E)); }
+CUDA_EMULATOR_INLINE float fast_exp10(float x) { return fast_exp(x * float(M_LN10)); }
+CUDA_EMULATOR_INLINE float fast_log2(float x) { return __nvvm_lg2_approx_f(x); }
+CUDA_EMULATOR_INLINE float fast_log(float x) { return fast_log2(x) * float(M_LN2); }
+CUDA_EMULATOR_INLINE float fast_log10(float x) { return fast_log2(x) * float(M_LN2 / M_LN10); }
+CUDA_EMULATOR_INLINE float fast_pow(float x, float y) {
+    return __nvvm_ex2_approx_f(y * fast_log2(x));
 }
-
-// The fast sine and cosine first turn their angle into turns, in a float.
-inline double half_turns(float x) { return 2.0 * (x * float(M_1_PI / 2)); }
-inline float fast_sin(float x) { return float(sin_pi(half_turns(x))); }
-inline float fast_cos(float x) { return float(cos_pi(half_turns(x))); }
-inline float fast_tan(float x) { return fast_sin(x) / fast_cos(x); }
-inline float fast_pow(float x, float y) { return x < 0 ? NAN : exp2f(y * log2f(x)); }
-inline void fast_sincos(float x, float* sine, float* cosine) {
+CUDA_EMULATOR_INLINE float fast_sin(float x) { return __nvvm_sin_approx_f(x); }
+CUDA_EMULATOR_INLINE float fast_cos(float x) { return __nvvm_cos_approx_f(x); }
+CUDA_EMULATOR_INLINE float fast_tan(float x) {
+    return __nvvm_div_approx_f(fast_sin(x), fast_cos(x));
+}
+CUDA_EMULATOR_INLINE void fast_sincos(float x, float* sine, float* cosine) {
     *sine = fast_sin(x);
     *cosine = fast_cos(x);
 }
@@ -37,7 +35,6 @@ inline void fast_sincos(float x, float* sine, float* cosine) {
 }  // namespace cuda_emulator
 
 #define CUDA_EMULATOR_MATHS(T, f)                                                   \
-    CUDA_EMULATOR_FUNCTION(T rsqrt##f(T x), 1 / sqrt##f(x))                         \
     CUDA_EMULATOR_FUNCTION(T rcbrt##f(T x), 1 / cbrt##f(x))                         \
     CUDA_EMULATOR_FUNCTION(T rhypot##f(T x, T y), 1 / hypot##f(x, y))               \
     CUDA_EMULATOR_FUNCTION(T sinpi##f(T x), cuda_emulator::sin_pi(x))               \
@@ -47,61 +44,91 @@ inline void fast_sincos(float x, float* sine, float* cosine) {
     CUDA_EMULATOR_FUNCTION(T normcdf##f(T x), erfc(-x / M_SQRT2) / 2)               \
     CUDA_EMULATOR_FUNCTION(T norm3d##f(T x, T y, T z), hypot##f(hypot##f(x, y), z)) \
     CUDA_EMULATOR_FUNCTION(T rnorm3d##f(T x, T y, T z), 1 / norm3d##f(x, y, z))
+CUDA_EMULATOR_BOTH_SIDES(begin)
 CUDA_EMULATOR_MATHS(float, f)
 CUDA_EMULATOR_MATHS(double, )
-
-#define CUDA_EMULATOR_ROUNDED(T, f)                            \
-    CUDA_EMULATOR_FUNCTION(T __##f##add_rn(T x, T y), x + y)   \
-    CUDA_EMULATOR_FUNCTION(T __##f##sub_rn(T x, T y), x - y)   \
-    CUDA_EMULATOR_FUNCTION(T __##f##mul_rn(T x, T y), (x * y)) \
-    CUDA_EMULATOR_FUNCTION(T __##f##div_rn(T x, T y), x / y)   \
-    CUDA_EMULATOR_FUNCTION(T __##f##rcp_rn(T x), 1 / x)        \
-    CUDA_EMULATOR_FUNCTION(T __##f##sqrt_rn(T x), sqrt(x))
-CUDA_EMULATOR_ROUNDED(float, f)
-CUDA_EMULATOR_ROUNDED(double, d)
-
-#define CUDA_EMULATOR_TO_INTEGER(From, from, T, to)                       \
-    CUDA_EMULATOR_FUNCTION(T __##from##2##to##_rn(From x),                \
-                           cuda_emulator::saturated<T>(rint(double(x))))  \
-    CUDA_EMULATOR_FUNCTION(T __##from##2##to##_rz(From x),                \
-                           cuda_emulator::saturated<T>(trunc(double(x)))) \
-    CUDA_EMULATOR_FUNCTION(T __##from##2##to##_rd(From x),                \
-                           cuda_emulator::saturated<T>(floor(double(x)))) \
-    CUDA_EMULATOR_FUNCTION(T __##from##2##to##_ru(From x),                \
-                           cuda_emulator::saturated<T>(ceil(double(x))))  \
-    CUDA_EMULATOR_FUNCTION(From __##to##2##from##_rn(T x), From(x))
-#define CUDA_EMULATOR_TO_INTEGERS(From, from)            \
-    CUDA_EMULATOR_TO_INTEGER(From, from, int, int)       \
-    CUDA_EMULATOR_TO_INTEGER(From, from, unsigned, uint) \
-    CUDA_EMULATOR_TO_INTEGER(From, from, long long, ll)  \
-    CUDA_EMULATOR_TO_INTEGER(From, from, unsigned long long, ull)
-CUDA_EMULATOR_TO_INTEGERS(float, float)
-CUDA_EMULATOR_TO_INTEGERS(double, double)
-
+#ifdef __CUDA_ARCH__
+CUDA_EMULATOR_FUNCTION(float rsqrtf(float x), __nvvm_rsqrt_approx_f(x))
+// The emulator's own functions write through no pointers.
+extern "C" inline double frexp(double x, int* exponent) noexcept {
+    *exponent = x != 0 && __builtin_isfinite(x) ? ilogb(x) + 1 : 0;
+    return ldexp(x, -*exponent);
+}
+extern "C" inline float frexpf(float x, int* exponent) noexcept {
+    return frexp(double(x), exponent);
+}
+#else
+CUDA_EMULATOR_FUNCTION(float rsqrtf(float x), 1 / sqrtf(x))
+#endif
+CUDA_EMULATOR_FUNCTION(double rsqrt(double x), 1 / sqrt(x))
 CUDA_EMULATOR_FUNCTION(float fdividef(float x, float y), x / y)
-CUDA_EMULATOR_FUNCTION(float __fdividef(float x, float y), fabsf(y) > 0x1p126F ? x * 0 : x / y)
-CUDA_EMULATOR_FUNCTION(float __saturatef(float x), fminf(fmaxf(x, 0.0F), 1.0F))
-CUDA_EMULATOR_FUNCTION(float __fmaf_rn(float x, float y, float z), fmaf(x, y, z))
-CUDA_EMULATOR_FUNCTION(double __fma_rn(double x, double y, double z), fma(x, y, z))
-CUDA_EMULATOR_FUNCTION(float __frsqrt_rn(float x), 1 / sqrt(double(x)))
-CUDA_EMULATOR_FUNCTION(float __double2float_rn(double x), x)
-CUDA_EMULATOR_FUNCTION(int __float_as_int(float x), __builtin_bit_cast(int, x))
-CUDA_EMULATOR_FUNCTION(unsigned __float_as_uint(float x), __builtin_bit_cast(unsigned, x))
-CUDA_EMULATOR_FUNCTION(float __int_as_float(int x), __builtin_bit_cast(float, x))
-CUDA_EMULATOR_FUNCTION(float __uint_as_float(unsigned x), __builtin_bit_cast(float, x))
-CUDA_EMULATOR_FUNCTION(long long __double_as_longlong(double x), __builtin_bit_cast(long long, x))
-CUDA_EMULATOR_FUNCTION(double __longlong_as_double(long long x), __builtin_bit_cast(double, x))
-CUDA_EMULATOR_FUNCTION(int __double2loint(double x), __double_as_longlong(x))
-CUDA_EMULATOR_FUNCTION(int __double2hiint(double x), __double_as_longlong(x) >> 32)
-CUDA_EMULATOR_FUNCTION(double __hiloint2double(int high, int low),
+CUDA_EMULATOR_BOTH_SIDES(end)
+
+// A function that is one instruction. The letters name the kinds of its registers.
+#define CUDA_EMULATOR_INSTRUCTION(T, letter, signature, instruction, ...) \
+    template <class = void>                                               \
+    CUDA_EMULATOR_INLINE T signature {                                    \
+        T result;                                                         \
+        asm(instruction ";" : "=" #letter(result) : __VA_ARGS__);         \
+        return result;                                                    \
+    }
+#define CUDA_EMULATOR_BINARY(T, f, name, type, suffix, mode)       \
+    CUDA_EMULATOR_INSTRUCTION(T, f, __##f##name##suffix(T x, T y), \
+                              #name "." #mode #type " %0, %1, %2", #f(x), #f(y))
+#define CUDA_EMULATOR_UNARY(T, f, name, type, suffix, mode)                                    \
+    CUDA_EMULATOR_INSTRUCTION(T, f, __##f##name##suffix(T x), #name "." #mode #type " %0, %1", \
+                              #f(x))
+#define CUDA_EMULATOR_INTEGER(T, f, type, I, letter, name, integer, suffix, mode) \
+    CUDA_EMULATOR_INSTRUCTION(I, letter, __##T##2##name##suffix(T x),             \
+                              "cvt." #mode "i" #integer #type " %0, %1", #f(x))   \
+    CUDA_EMULATOR_INSTRUCTION(T, f, __##name##2##T##suffix(I x),                  \
+                              "cvt." #mode #type #integer " %0, %1", #letter(x))
+#define CUDA_EMULATOR_ROUNDED(T, f, fma, type, suffix, mode)                             \
+    CUDA_EMULATOR_BINARY(T, f, add, type, suffix, mode)                                  \
+    CUDA_EMULATOR_BINARY(T, f, sub, type, suffix, mode)                                  \
+    CUDA_EMULATOR_BINARY(T, f, mul, type, suffix, mode)                                  \
+    CUDA_EMULATOR_BINARY(T, f, div, type, suffix, mode)                                  \
+    CUDA_EMULATOR_UNARY(T, f, rcp, type, suffix, mode)                                   \
+    CUDA_EMULATOR_UNARY(T, f, sqrt, type, suffix, mode)                                  \
+    CUDA_EMULATOR_INSTRUCTION(T, f, fma##suffix(T x, T y, T z),                          \
+                              "fma." #mode #type " %0, %1, %2, %3", #f(x), #f(y), #f(z)) \
+    CUDA_EMULATOR_INTEGER(T, f, type, int, r, int, .s32, suffix, mode)                   \
+    CUDA_EMULATOR_INTEGER(T, f, type, unsigned, r, uint, .u32, suffix, mode)             \
+    CUDA_EMULATOR_INTEGER(T, f, type, long long, l, ll, .s64, suffix, mode)              \
+    CUDA_EMULATOR_INTEGER(T, f, type, unsigned long long, l, ull, .u64, suffix, mode)
+#define CUDA_EMULATOR_ROUNDING(suffix, mode)                              \
+    CUDA_EMULATOR_ROUNDED(float, f, __fmaf, .f32, suffix, mode)           \
+    CUDA_EMULATOR_ROUNDED(double, d, __fma, .f64, suffix, mode)           \
+    CUDA_EMULATOR_INSTRUCTION(float, f, __double2float##suffix(double x), \
+                              "cvt." #mode ".f32.f64 %0, %1", "d"(x))
+CUDA_EMULATOR_ROUNDING(_rn, rn)
+CUDA_EMULATOR_ROUNDING(_rz, rz)
+CUDA_EMULATOR_ROUNDING(_rd, rm)
+CUDA_EMULATOR_ROUNDING(_ru, rp)
+
+CUDA_EMULATOR_FUNCTION(__device__ float __fdividef(float x, float y), __nvvm_div_approx_f(x, y))
+CUDA_EMULATOR_FUNCTION(__device__ float __saturatef(float x), fminf(fmaxf(x, 0.0F), 1.0F))
+CUDA_EMULATOR_FUNCTION(__device__ float __frsqrt_rn(float x), 1 / sqrt(double(x)))
+CUDA_EMULATOR_FUNCTION(__device__ int __float_as_int(float x), __builtin_bit_cast(int, x))
+CUDA_EMULATOR_FUNCTION(__device__ unsigned __float_as_uint(float x),
+                       __builtin_bit_cast(unsigned, x))
+CUDA_EMULATOR_FUNCTION(__device__ float __int_as_float(int x), __builtin_bit_cast(float, x))
+CUDA_EMULATOR_FUNCTION(__device__ float __uint_as_float(unsigned x), __builtin_bit_cast(float, x))
+CUDA_EMULATOR_FUNCTION(__device__ long long __double_as_longlong(double x),
+                       __builtin_bit_cast(long long, x))
+CUDA_EMULATOR_FUNCTION(__device__ double __longlong_as_double(long long x),
+                       __builtin_bit_cast(double, x))
+CUDA_EMULATOR_FUNCTION(__device__ int __double2loint(double x), __double_as_longlong(x))
+CUDA_EMULATOR_FUNCTION(__device__ int __double2hiint(double x), __double_as_longlong(x) >> 32)
+CUDA_EMULATOR_FUNCTION(__device__ double __hiloint2double(int high, int low),
                        __longlong_as_double(1LL * high << 32 | unsigned(low)))
 
 // glibc declares these names for itself but does not export them.
-#define __expf expf
-#define __exp10f exp10f
-#define __logf logf
-#define __log2f log2f
-#define __log10f log10f
+#define __expf cuda_emulator::fast_exp
+#define __exp10f cuda_emulator::fast_exp10
+#define __logf cuda_emulator::fast_log
+#define __log2f cuda_emulator::fast_log2
+#define __log10f cuda_emulator::fast_log10
 #define __tanhf tanhf
 #define __powf cuda_emulator::fast_pow
 #define __sinf cuda_emulator::fast_sin
@@ -111,11 +138,11 @@ CUDA_EMULATOR_FUNCTION(double __hiloint2double(int high, int low),
 
 // Cache hints change no result.
 template <class T>
-[[gnu::always_inline]] inline T __ldg(const T* address) {
+CUDA_EMULATOR_INLINE T __ldg(const T* address) {
     return *address;
 }
 template <class T>
-[[gnu::always_inline]] inline void __stcs(T* address, std::type_identity_t<T> value) {
+CUDA_EMULATOR_INLINE void __stcs(T* address, typename std::common_type<T>::type value) {
     *address = value;
 }
 #define __ldca __ldg

@@ -1,63 +1,32 @@
 // Barriers, and what the lanes of a warp do together.
 #pragma once
 
-#include <source_location>
+#include "element.h"
 
-namespace cuda_emulator {
+// __syncthreads itself is built into Clang.
+CUDA_EMULATOR_INLINE int __syncthreads_count(int vote) { return __nvvm_bar0_popc(vote); }
+CUDA_EMULATOR_INLINE int __syncthreads_and(int vote) { return __nvvm_bar0_and(vote); }
+CUDA_EMULATOR_INLINE int __syncthreads_or(int vote) { return __nvvm_bar0_or(vote); }
 
-enum class WarpOp {
-    Sync,
-    Shuffle,
-    ShuffleUp,
-    ShuffleDown,
-    ShuffleXor,
-    Ballot,
-    Match,
-    Add,
-    Min,
-    Max,
-    And,
-    Or,
-    Xor,
-    ActiveMask
-};
-
-// Waits for the lanes in `mask`, and returns this lane's result. `lane` is a shuffle's argument, or
-// the line of an __activemask.
-long long meet(WarpOp op, unsigned mask, long long value = 0, int lane = 0, int width = 32);
-
-// g++ may copy a call, so barriers are told apart by their place in the source.
-using Position = std::source_location;
-// Waits for the block, and returns how many of its threads voted.
-void barrier(Position position);
-int barrier(Position position, bool vote);  // Returns how many voted.
-
-}  // namespace cuda_emulator
-
-// Inlined, so that the runtime's caller is the program's own line.
-#define CUDA_EMULATOR_INLINE [[gnu::always_inline]] inline
-#define CUDA_EMULATOR_HERE cuda_emulator::Position at = cuda_emulator::Position::current()
-
-CUDA_EMULATOR_INLINE void __syncthreads(CUDA_EMULATOR_HERE) { cuda_emulator::barrier(at); }
-CUDA_EMULATOR_INLINE int __syncthreads_count(int vote, CUDA_EMULATOR_HERE) {
-    return cuda_emulator::barrier(at, vote != 0);
+CUDA_EMULATOR_INLINE void __syncwarp(unsigned mask = ~0U) {
+    asm volatile("bar.warp.sync %0;" ::"r"(mask) : "memory");
 }
-CUDA_EMULATOR_INLINE int __syncthreads_and(int vote, CUDA_EMULATOR_HERE) {
-    return cuda_emulator::barrier(at, vote == 0) == 0;
-}
-CUDA_EMULATOR_INLINE int __syncthreads_or(int vote, CUDA_EMULATOR_HERE) {
-    return cuda_emulator::barrier(at, vote != 0) != 0;
+CUDA_EMULATOR_INLINE unsigned __activemask() {
+    unsigned mask;
+    asm volatile("activemask.b32 %0;" : "=r"(mask));
+    return mask;
 }
 
-#define CUDA_EMULATOR_MEET(op, ...) cuda_emulator::meet(cuda_emulator::WarpOp::op, __VA_ARGS__)
-
-CUDA_EMULATOR_INLINE void __syncwarp(unsigned mask = ~0U) { CUDA_EMULATOR_MEET(Sync, mask); }
-CUDA_EMULATOR_INLINE unsigned __activemask(int line = __builtin_LINE()) {
-    return CUDA_EMULATOR_MEET(ActiveMask, ~0U, 0, line);
-}
-CUDA_EMULATOR_INLINE unsigned __ballot_sync(unsigned mask, int vote) {
-    return CUDA_EMULATOR_MEET(Ballot, mask, vote);
-}
+// An instruction that takes a value and a mask, and gives 32 bits.
+#define CUDA_EMULATOR_COLLECTIVE(Result, name, T, instruction, operand) \
+    CUDA_EMULATOR_INLINE Result name(unsigned mask, T value) {          \
+        Result result;                                                  \
+        asm volatile(instruction : "=r"(result) : operand, "r"(mask));  \
+        return result;                                                  \
+    }
+CUDA_EMULATOR_COLLECTIVE(unsigned, __ballot_sync, int,
+                         "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }",
+                         "r"(value))
 CUDA_EMULATOR_INLINE int __any_sync(unsigned mask, int vote) {
     return __ballot_sync(mask, vote) != 0;
 }
@@ -68,26 +37,33 @@ CUDA_EMULATOR_INLINE int __uni_sync(unsigned mask, int vote) {
     return __any_sync(mask, vote) == __all_sync(mask, vote);
 }
 
-// `Bits` is an integer of T's size.
-#define CUDA_EMULATOR_SHUFFLE(name, op, Lane, T, Bits)                                            \
-    CUDA_EMULATOR_INLINE T name(unsigned mask, T value, Lane lane, int width = 32) {              \
-        return __builtin_bit_cast(                                                                \
-            T, Bits(CUDA_EMULATOR_MEET(op, mask, __builtin_bit_cast(Bits, value), lane, width))); \
+// A value goes 32 bits at a time. The third operand holds the width, and the last lane of a group.
+#define CUDA_EMULATOR_SHUFFLE(name, mode, last, Lane, T)                             \
+    CUDA_EMULATOR_INLINE T name(unsigned mask, T value, Lane lane, int width = 32) { \
+        int words[2] = {};                                                           \
+        __builtin_memcpy(words, &value, sizeof value);                               \
+        _Pragma("unroll") for (size_t i = 0; 4 * i < sizeof value; ++i) {            \
+            asm volatile("shfl.sync." mode ".b32 %0, %0, %1, %2, %3;"                \
+                         : "+r"(words[i])                                            \
+                         : "r"(lane), "r"((32 - width) * 256 + (last)), "r"(mask));  \
+        }                                                                            \
+        __builtin_memcpy((void*)&value, words, sizeof value);                        \
+        return value;                                                                \
     }
-#define CUDA_EMULATOR_SHUFFLES(T, Bits)                                     \
-    CUDA_EMULATOR_SHUFFLE(__shfl_sync, Shuffle, int, T, Bits)               \
-    CUDA_EMULATOR_SHUFFLE(__shfl_up_sync, ShuffleUp, unsigned, T, Bits)     \
-    CUDA_EMULATOR_SHUFFLE(__shfl_down_sync, ShuffleDown, unsigned, T, Bits) \
-    CUDA_EMULATOR_SHUFFLE(__shfl_xor_sync, ShuffleXor, int, T, Bits)
-#define CUDA_EMULATOR_EXCHANGES(T, Bits)                                                 \
-    CUDA_EMULATOR_SHUFFLES(T, Bits)                                                      \
-    CUDA_EMULATOR_INLINE unsigned __match_any_sync(unsigned mask, T value) {             \
-        return CUDA_EMULATOR_MEET(Match, mask, __builtin_bit_cast(Bits, value));         \
-    }                                                                                    \
-    CUDA_EMULATOR_INLINE unsigned __match_all_sync(unsigned mask, T value, int* equal) { \
-        const unsigned alike = __match_any_sync(mask, value);                            \
-        *equal = alike == __ballot_sync(mask, 1);                                        \
-        return *equal != 0 ? alike : 0;                                                  \
+#define CUDA_EMULATOR_SHUFFLES(T)                                    \
+    CUDA_EMULATOR_SHUFFLE(__shfl_sync, "idx", 31, int, T)            \
+    CUDA_EMULATOR_SHUFFLE(__shfl_up_sync, "up", 0, unsigned, T)      \
+    CUDA_EMULATOR_SHUFFLE(__shfl_down_sync, "down", 31, unsigned, T) \
+    CUDA_EMULATOR_SHUFFLE(__shfl_xor_sync, "bfly", 31, int, T)
+// `Bits` is an integer of T's size.
+#define CUDA_EMULATOR_EXCHANGES(T, Bits)                                                      \
+    CUDA_EMULATOR_SHUFFLES(T)                                                                 \
+    CUDA_EMULATOR_COLLECTIVE(unsigned, __match_any_sync, T, "match.any.sync.b64 %0, %1, %2;", \
+                             "l"(long(__builtin_bit_cast(Bits, value))))                      \
+    CUDA_EMULATOR_INLINE unsigned __match_all_sync(unsigned mask, T value, int* equal) {      \
+        const unsigned alike = __match_any_sync(mask, value);                                 \
+        *equal = alike == __ballot_sync(mask, 1);                                             \
+        return *equal != 0 ? alike : 0;                                                       \
     }
 CUDA_EMULATOR_EXCHANGES(int, int)
 CUDA_EMULATOR_EXCHANGES(unsigned, int)
@@ -98,16 +74,15 @@ CUDA_EMULATOR_EXCHANGES(long long, long)
 CUDA_EMULATOR_EXCHANGES(unsigned long long, long)
 CUDA_EMULATOR_EXCHANGES(double, long)
 
-#define CUDA_EMULATOR_REDUCE(name, op, T)                                   \
-    CUDA_EMULATOR_INLINE T __reduce_##name##_sync(unsigned mask, T value) { \
-        return T(CUDA_EMULATOR_MEET(op, mask, value));                      \
-    }
-CUDA_EMULATOR_REDUCE(add, Add, int)
-CUDA_EMULATOR_REDUCE(min, Min, int)
-CUDA_EMULATOR_REDUCE(max, Max, int)
-CUDA_EMULATOR_REDUCE(add, Add, unsigned)
-CUDA_EMULATOR_REDUCE(min, Min, unsigned)
-CUDA_EMULATOR_REDUCE(max, Max, unsigned)
-CUDA_EMULATOR_REDUCE(and, And, unsigned)
-CUDA_EMULATOR_REDUCE(or, Or, unsigned)
-CUDA_EMULATOR_REDUCE(xor, Xor, unsigned)
+#define CUDA_EMULATOR_REDUCE(name, T, type)                \
+    CUDA_EMULATOR_COLLECTIVE(T, __reduce_##name##_sync, T, \
+                             "redux.sync." #name "." #type " %0, %1, %2;", "r"(value))
+CUDA_EMULATOR_REDUCE(add, int, s32)
+CUDA_EMULATOR_REDUCE(min, int, s32)
+CUDA_EMULATOR_REDUCE(max, int, s32)
+CUDA_EMULATOR_REDUCE(add, unsigned, u32)
+CUDA_EMULATOR_REDUCE(min, unsigned, u32)
+CUDA_EMULATOR_REDUCE(max, unsigned, u32)
+CUDA_EMULATOR_REDUCE(and, unsigned, b32)
+CUDA_EMULATOR_REDUCE(or, unsigned, b32)
+CUDA_EMULATOR_REDUCE(xor, unsigned, b32)

@@ -1,0 +1,131 @@
+#include "machine/library.h"
+
+#include <cmath>
+
+#include "machine/faults.h"
+#include "machine/observer.h"
+
+namespace cuda_emulator {
+namespace {
+
+struct LibraryFunction {
+    const char* name;
+    unsigned cost;  // About how many instructions a GPU needs.
+    void (*run)(const LibraryCall&);
+};
+
+template <class Result, class... Parameters>
+void apply(const LibraryCall& call, Result (*function)(Parameters...)) {
+    [&]<size_t... i>(std::index_sequence<i...>) {
+        call.give(function(call.argument<Parameters>(i)...));
+    }(std::index_sequence_for<Parameters...>());
+}
+
+template <class T>
+struct TwoResults {
+    T first, second;
+};
+template <class T>
+TwoResults<T> sine_and_cosine(T x) {
+    return {std::sin(x), std::cos(x)};
+}
+template <class T>
+TwoResults<T> fraction_and_whole(T x) {
+    return {std::modf(x, &x), x};
+}
+
+void allocate_in_kernel(const LibraryCall& call) {
+    static bool told = false;
+    const auto bytes = call.argument<size_t>(0);
+    const Region* region = allocate_on_heap(std::max<size_t>(bytes, 1));
+    call.give(region != nullptr ? region->base : nullptr);
+    if (region != nullptr || std::exchange(told, true)) return;
+    remark({here(),
+            text("a kernel's allocation of %zu bytes failed: the heap for kernels has %zu KiB; "
+                 "cudaDeviceSetLimit with cudaLimitMallocHeapSize sets its size",
+                 bytes, limits.heap >> 10)});
+}
+
+void free_in_kernel(const LibraryCall& call) {
+    Region* region = find_region(call.argument<void*>(0));
+    if (region == nullptr) return;
+    region->origin == Origin::KernelHeap && !region->freed ? release(*region, here())
+                                                           : refuse_to_free(*region);
+}
+
+void fail_assertion(const LibraryCall& call) {
+    faults.add(Report("crash", describe_thread() + " failed the assertion `" +
+                                   call.string_at(call.argument<std::uint64_t>(0)) + "`")
+                   .note(running_launch().site, "the kernel was launched here"));
+    abandon_launch(cudaErrorAssert);
+}
+
+// The host's maths library stands in, so the last bits can differ from a GPU's.
+#define ONE(name, cost, function) \
+    {name, cost, [](const LibraryCall& call) { apply(call, function); }}
+#define MATHS(name, cost, Result, ...) \
+    ONE(#name "f", cost, &::name##f),  \
+        ONE(#name, 2 * (cost), static_cast<Result (*)(__VA_ARGS__)>(::name))
+#define UNARY(name, cost) MATHS(name, cost, double, double)
+#define BINARY(name, cost) MATHS(name, cost, double, double, double)
+
+// Those with no cost have effects, and are left out of a dry run.
+// clang-format off
+const LibraryFunction library[] = {
+    UNARY(exp, 8), UNARY(exp2, 6), UNARY(exp10, 10), UNARY(expm1, 16), UNARY(log, 24),
+    UNARY(log2, 24), UNARY(log10, 24), UNARY(log1p, 24), UNARY(logb, 6), UNARY(sin, 24),
+    UNARY(cos, 24), UNARY(tan, 36), UNARY(asin, 24), UNARY(acos, 24), UNARY(atan, 24),
+    UNARY(sinh, 24), UNARY(cosh, 24), UNARY(tanh, 16), UNARY(asinh, 36), UNARY(acosh, 36),
+    UNARY(atanh, 36), UNARY(cbrt, 36), UNARY(erf, 24), UNARY(erfc, 36), UNARY(tgamma, 60),
+    UNARY(lgamma, 60), UNARY(j0, 60), UNARY(j1, 60), UNARY(y0, 60), UNARY(y1, 60),
+    BINARY(pow, 60), BINARY(atan2, 36), BINARY(hypot, 16), BINARY(fmod, 60), BINARY(remainder, 60),
+    BINARY(fdim, 2), BINARY(nextafter, 8),
+    MATHS(ldexp, 6, double, double, int), MATHS(scalbn, 6, double, double, int),
+    MATHS(ilogb, 6, int, double), MATHS(lrint, 4, long, double), MATHS(lround, 6, long, double),
+    MATHS(llrint, 4, long long, double), MATHS(llround, 6, long long, double),
+    {"nanf", 1, [](const LibraryCall& call) { call.give(NAN); }},
+    {"nan", 1, [](const LibraryCall& call) { call.give(double(NAN)); }},
+    ONE("sincosf", 36, sine_and_cosine<float>), ONE("sincos", 72, sine_and_cosine<double>),
+    ONE("modff", 6, fraction_and_whole<float>), ONE("modf", 12, fraction_and_whole<double>),
+    {"vprintf", 0, [](const LibraryCall& call) { call.give(print_from_kernel(call)); }},
+    {"__assert_fail", 0, fail_assertion},
+    {"malloc", 0, allocate_in_kernel}, {"_Znwm", 0, allocate_in_kernel}, {"_Znam", 0, allocate_in_kernel},
+    {"free", 0, free_in_kernel}, {"_ZdlPv", 0, free_in_kernel}, {"_ZdaPv", 0, free_in_kernel},
+    {"_ZdlPvm", 0, free_in_kernel}, {"_ZdaPvm", 0, free_in_kernel},
+};
+// clang-format on
+
+// All lanes finish one call before any begins the next, so their output comes as on a GPU.
+const Instruction* call_library(Warp& warp, const Instruction& instruction) {
+    const LibraryFunction& function = library[instruction.mode];
+    const bool is_left_out = function.cost == 0 && warp.block->dry_run != nullptr;
+    each_lane(warp.active, [&](int lane) {
+        const LibraryCall call(warp, instruction, lane);
+        if (function.cost == 0) focus(warp, instruction, lane);
+        is_left_out ? call.give(nullptr) : function.run(call);
+    });
+    if (function.cost == 0) warp.block->executed += 100 * __builtin_popcount(warp.active);
+    return &instruction + 1;
+}
+
+}  // namespace
+
+bool decode_library_call(Decoder& decoder, std::string symbol) {
+    if (symbol.starts_with("__library_")) symbol.erase(0, std::strlen("__library_"));
+    const auto* found = std::ranges::find(library, symbol, &LibraryFunction::name);
+    const auto is_local = [](const ptx::Operand& one) {
+        return one.kind == ptx::Operand::Local && one.place % 16 + one.bytes <= 16;
+    };
+    if (found == std::end(library) || !std::ranges::all_of(call_arguments(decoder.out), is_local) ||
+        !std::ranges::all_of(decoder.operand(0).items, is_local))
+        throw Unsupported();
+    decoder.out.mode = int(found - library);
+    decoder.out.cost = found->cost;
+    decoder.out.unit = symbol.ends_with('f') && symbol != "erf" && symbol != "modf"
+                           ? Unit::Arithmetic
+                           : Unit::Double;
+    decoder.out.run = call_library;
+    return true;
+}
+
+}  // namespace cuda_emulator
