@@ -88,8 +88,10 @@ TEST_CASE("a damaged text is refused, or gives code whose branches stay inside i
                 if (!function.error.empty()) throw SyntaxError(function.error);
                 std::vector<Instruction> code = lay_out(function.code);
                 join_shared_accesses(code);
-                for (const Operand& one : code.back().operands)
-                    REQUIRE((one.kind != Operand::Label || one.place < code.size()));
+                const auto leaves = [&](const Instruction& one) {
+                    return one.opcode == "bra" && one.operands.back().place >= code.size();
+                };
+                REQUIRE(std::ranges::none_of(code, leaves));
             }
             ++accepted;
         } catch (const SyntaxError&) {
