@@ -33,7 +33,7 @@ def run(command, **settings):
         settings["DIAGNOSES"] = file.name
         variables = os.environ | {f"CUDA_EMULATOR_{key}": value for key, value in settings.items()}
         done = subprocess.run(
-            launch(command), capture_output=True, text=True, env=variables, check=False
+            launch(command), capture_output=True, errors="replace", env=variables, check=False
         )
         done.stderr = re.sub(r"(?m)^emulator: times are predicted.*\n", "", done.stderr)
         done.diagnoses = diagnoses.read_diagnoses(file.read())

@@ -56,7 +56,7 @@ test(
   suite: 'emulator',
 )
 
-foreach name : ['building', 'limits', 'programs', 'times']
+foreach name : ['building', 'fuzz', 'limits', 'programs', 'times']
   test(
     'emulator ' + name,
     python,
