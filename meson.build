@@ -22,7 +22,7 @@ lessons_by_topic = ''
 listing = [python, '-m', 'course.toolchain.listing', meson.project_build_root()]
 foreach line : run_command(listing, env: python_path, check: true).stdout().splitlines()
   field = line.split('|')
-  steps += {'program': field[0], 'folder': field[1], 'lesson': field[2], 'bench': field[3]}
+  steps += {'program': field[0], 'folder': field[1], 'lesson': field[2], 'bench': field[3], 'options': field[5]}
   foreach topic : field[4].split()
     lessons_by_topic += ' @0@=@1@'.format(topic, field[2].split('-')[0])
   endforeach

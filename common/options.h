@@ -1,4 +1,4 @@
-// Reads the one option that every lesson takes: --n, the number of elements.
+// Reads a lesson's options. Every lesson takes --n, the number of elements.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,12 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <vector>
+
+// What a program takes if it is given no options. A lesson's are in its lesson.ini.
+#ifndef DEFAULT_OPTIONS
+#define DEFAULT_OPTIONS
+#endif
 
 inline bool is_digits(const std::string& text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
@@ -44,28 +50,49 @@ inline std::optional<size_t> parse_count(const std::string& text) {
     return count;
 }
 
-// The value of --n, or `n` if there is none. Wrong usage ends the program with status 2.
-inline size_t size_option(int argc, char** argv, size_t n) {
-    for (int i = 1; i < argc; i++) {
-        const std::string word = argv[i];
-        if (word == "--help" || word == "-h") {
-            std::printf("usage: %s [--n ELEMENTS]  (the default is %zu)\n", argv[0], n);
-            std::exit(0);
-        }
-        if (word != "--n" && !word.starts_with("--n=")) {
-            std::fprintf(stderr, "error: unknown argument '%s'; the only option is --n\n", argv[i]);
+struct Option {
+    std::string name;
+    size_t* value;  // It holds the default at first.
+};
+
+inline void apply_options(const std::vector<std::string>& words, const std::vector<Option>& options) {
+    std::string names;
+    for (const Option& option : options) names += (names.empty() ? "" : " and ") + option.name;
+    for (size_t i = 0; i < words.size(); i++) {
+        const std::string word = words[i], name = word.substr(0, word.find('='));
+        const auto option = std::ranges::find(options, name, &Option::name);
+        if (option == options.end()) {
+            std::fprintf(stderr, "error: unknown argument '%s'; this program takes only %s\n", word.c_str(), names.c_str());
             std::exit(2);
         }
-        const std::string value = word != "--n" ? word.substr(4) : ++i < argc ? argv[i] : "";
+        const std::string value = word != name ? word.substr(name.size() + 1) : ++i < words.size() ? words[i] : "";
         const std::optional<size_t> count = parse_count(value);
         if (!count) {
             std::fprintf(stderr,
-                         "error: --n takes a positive whole number that fits in 64 bits, such as "
+                         "error: %s takes a positive whole number that fits in 64 bits, such as "
                          "1000000 or 1e6, not '%s'\n",
-                         value.c_str());
+                         name.c_str(), value.c_str());
             std::exit(2);
         }
-        n = *count;
+        *option->value = *count;
     }
+}
+
+// Sets the values that the command line gives. Wrong usage ends the program with status 2.
+inline void read_options(int argc, char** argv, const std::vector<Option>& options) {
+    const std::vector<std::string> given(argv + 1, argv + argc), usual{DEFAULT_OPTIONS};
+    const bool wants_help = std::ranges::count(given, "--help") + std::ranges::count(given, "-h") > 0;
+    apply_options(given.empty() || wants_help ? usual : given, options);
+    if (!wants_help) return;
+    std::printf("usage: %s", argv[0]);
+    for (const Option& option : options)
+        std::printf(" [%s NUMBER, by default %zu]", option.name.c_str(), *option.value);
+    std::puts("");
+    std::exit(0);
+}
+
+// The value of --n, or `n` if there is none.
+inline size_t size_option(int argc, char** argv, size_t n) {
+    read_options(argc, argv, {{"--n", &n}});
     return n;
 }

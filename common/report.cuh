@@ -19,11 +19,10 @@ inline const std::string& device_name() {
 inline bool on_emulator() { return device_name().starts_with("CPU emulator"); }
 inline bool has_gpu_times() { return device_name() != "CPU emulator"; }
 
-// The emulator would need minutes for a GPU's size, so it gets the least that shows the same.
-inline size_t size_for(size_t gpu, size_t emulator) { return on_emulator() ? emulator : gpu; }
-
 // A size at which adding takes far longer than launching, and the arrays outgrow a GPU's cache.
-inline size_t large_size() { return size_for(50'000'000, has_gpu_times() ? 5'000'000 : 1'000'000); }
+inline size_t large_size() {
+    return !on_emulator() ? 50'000'000 : has_gpu_times() ? 5'000'000 : 1'000'000;
+}
 
 inline double microseconds(std::chrono::steady_clock::duration elapsed) {
     return std::chrono::duration<double, std::micro>(elapsed).count();

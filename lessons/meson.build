@@ -5,7 +5,7 @@ gpu_programs = []
 foreach step : steps
   emulator_programs += executable(
     step['program'] + '.emulator',
-    emulate.process(meson.project_source_root() / step['folder'] / 'main.cu'),
+    emulate.process(meson.project_source_root() / step['folder'] / 'main.cu', extra_args: step['options']),
     dependencies: emulator_dep,
     build_by_default: step['lesson'] != '',
     install: step['lesson'] != '',

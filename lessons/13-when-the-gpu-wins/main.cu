@@ -30,7 +30,7 @@ void race(size_t n) {
 }
 
 int main(int argc, char** argv) {
-    const size_t n = size_option(argc, argv, size_for(10'000'000, 300'000));
+    const size_t n = size_option(argc, argv, 10'000'000);
     require_memory(n);
 
     print_race_heading();

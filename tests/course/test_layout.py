@@ -31,7 +31,7 @@ GRADING = """archives services roster headers submissions rules marking marks ex
 RUNTIME = {
     "ptx": r"ptx/",
     "machine": r"machine/|ptx/module\.h|cuda_fp16\.h",
-    "api": r"api/|machine/|host/heap\.h|model/card\.h",
+    "api": r"api/|machine/|host/heap\.h|model/(card|assembler)\.h",
     "model": r"model/|machine/",
     "checks": r"machine/|checks/(ranges|undefined_values|race_reports)",
     "host": r"host/|machine/",

@@ -1,11 +1,17 @@
 """./course profile and ./course calibrate."""
 
 import csv
+import itertools
+import math
+import re
 import unittest
 from xml.etree import ElementTree
 
 from support import Case, course
+from tiers import exhaustive
 
+from course.base.paths import ROOT
+from course.catalog.lessons import all_lessons
 from course.toolchain import gpu
 
 PROGRAM = """#define I (blockIdx.x * blockDim.x + threadIdx.x)
@@ -23,6 +29,29 @@ __global__ void odd(float* v) {
     if (threadIdx.x % 8 == 0) for (int k = 0; k < 300; k++) x = sinf(x);
     v[I] = x;
 }
+__global__ void doubles(float* v) { v[I] = 0.5 * tanh(0.7 * sin(v[I] + 0.1)); }
+__global__ void own(float* v, int n) {
+    float table[64] = {};
+    for (int k = 0; k < n; k++) table[(I + k) % 64] += k;
+    v[I] = table[n % 64];
+}
+template <int blocks> __global__ void __launch_bounds__(256, blocks) many(float* v, int n) {
+    float x[48] = {}, y = v[I];
+    for (int k = 0; k < n; k++) for (int i = 0; i < 48; i++) x[i] = x[i] * y + i;
+    for (int i = 0; i < 48; i++) y *= x[i];
+    v[I] = y;
+}
+__global__ void rest(float* v, long m) { for (long k = 0, x = I; k < 20; k++) v[I] = x = x*x % m; }
+__constant__ float weights[64];
+__global__ void lookup(float* v) { for (int k = 0; k < 9; k++) v[I] += weights[(I + k) % 64]; }
+__global__ void tail(float* v) { for (int k = 0; k < (I == 70000 ? 9000 : 1); k++) v[I] *= v[I]; }
+__global__ void small(float* v) {
+    __shared__ float tile[2048];
+    tile[threadIdx.x * 8] = v[I];
+    __syncthreads();
+    v[I] = tile[2040 - threadIdx.x * 8];
+}
+__global__ void heavy(float* v) { float x = v[I]; for (int k = 0; k < 999; k++) x *= x; v[I] = x; }
 int main(int, char** argv) {
     float *v, first; cudaMalloc(&v, 1 << 24); cudaMemset(v, 0, 1 << 24);
     const char which = argv[1][0];
@@ -34,7 +63,17 @@ int main(int, char** argv) {
     if (which == 'o') odd<<<132, 256>>>(v);
     if (which == 'g') scattered<1><<<512, 256>>>(v);
     if (which == 'f') scattered<1><<<1, 32>>>(v + (1 << 22) - 1);
+    if (which == 'd') doubles<<<1056, 256>>>(v);
+    if (which == 'l') own<<<132, 256>>>(v, 64);
+    if (which == 'p') many<8><<<132, 256>>>(v, 20);
+    if (which == 'r') many<1><<<264, 256>>>(v, 200);
+    if (which == 'm') rest<<<264, 256>>>(v, 10000000019);
+    if (which == 'c') lookup<<<264, 256>>>(v);
+    if (which == 'e') tail<<<512, 256>>>(v);
+    if (which == 'a') small<<<1, 256>>>(v);
+    if (which == 'h' || which == 'H') heavy<<<16384, 256>>>(v - (which == 'H'));
     cudaMemcpy(&first, v, 4, cudaMemcpyDeviceToHost); cudaFree(v);
+    return which == 'h';
 }
 """
 
@@ -46,18 +85,27 @@ class Profile(Case):
     def test_findings_the_table_and_the_picture(self):
         self.write("a.cu", PROGRAM)
         for which, start in {
-            "s": "a.cu:2: scattered access: when a warp writes `v`, it touches 32.0 sectors",
+            "s": "a.cu:2: uncoalesced access: when a warp writes `v`, it touches 32.0 sectors",
             "b": "a.cu:5: a bank conflict",
-            "q": "a.cu:9: threads queue up",
-            "w": "a.cu:22: `walk` fills 0.0%",
-            "t": "a.cu:23: each block fills only 1 of",
+            "q": "a.cu:9: contended atomics",
+            "w": "a.cu:45: `walk` has an occupancy of 0.0%",
+            "t": "a.cu:46: each block fills only 1 of",
             "o": "a.cu:13: divergence",
             "g": "Nothing stands out",
+            "d": "a.cu:16: this line computes in doubles",
+            "l": "a.cu:19: an array lies in local memory",
+            "p": "a.cu:24: registers spill: a thread may have 32",
+            "r": "Nothing stands out: `many` is at the limit",
+            "m": "a.cu:28: slow division",
+            "c": "a.cu:30: divergent reads of constant memory",
+            "e": "a.cu:56: one block ends long after the rest",
+            "a": "a.cu:3[46]: a bank conflict",
         }.items():
             with self.subTest(which):
                 done = self.profile(which)
                 self.expect(done, 0, "predicted for the card NVIDIA H100", "occupancy")
-                self.assertTrue(done.stdout.startswith(start), done.stdout)
+                self.assertRegex(done.stdout, rf"\A{start}")
+                self.assertRegex(done.stdout, r"Nothing stands|would\s+save")
 
         self.expect(self.profile("s", "--csv", "a.csv", "--svg", "a.svg"), 0)
         (row,) = csv.DictReader((self.scratch / "a.csv").read_text().splitlines())
@@ -71,12 +119,49 @@ class Profile(Case):
         )
 
         done = self.profile("s", "--card", "none")
-        self.expect(done, 0, "scattered access")
+        self.expect(done, 0, "uncoalesced access")
         self.assertNotIn("redicted", done.output)
         self.expect(self.profile("f"), 1, "[out-of-bounds]", "mend that first")
 
-    def test_a_lesson(self):
-        self.expect(course("profile", "02"), 0, "add.cuh:10  global-load", "10-pinned-memory")
+    def test_instructions_registers_and_the_roofline(self):
+        self.write("a.cu", PROGRAM)
+        done = self.profile("r", "--ptx")
+        self.assertRegex(done.stdout, r"about [56]\d registers a thread")
+        runs = re.search(r"a.cu:24 +fma.rn.f32 +\d+ +([\d,]+)", done.stdout)[1]
+        self.assertEqual(runs, f"{264 * 8 * 200 * 48:,}")
+        self.assertRegex(done.stdout, r"Roofline of `many`, predicted\n\n.*HERE")
+
+    def test_a_launch_too_large_to_run_whole(self):
+        self.write("a.cu", PROGRAM)
+        done = self.profile("h")
+        self.expect(done, 0, "too large to run whole", "results were not checked")
+        self.assertRegex(done.stdout, r"global-store +131,072 ")
+        self.expect(self.profile("H"), 1, "[out-of-bounds]", "mend that first")
+
+    def test_a_lesson_opens_with_its_kernel(self):
+        done = course("profile", "02")
+        self.expect(done, 0, "add.cuh:10  global-load")
+        self.assertNotRegex(done.stdout.partition("\n\n")[0], "pinned")
+        self.expect(course("profile", "01"), 0, "Nothing stands out")
+
+    @exhaustive
+    def test_each_lesson_is_told_what_the_next_cures_and_predicted_as_measured(self):
+        with (ROOT / "docs/pictures/bench.csv").open(encoding="utf-8") as file:
+            results = list(csv.DictReader(file))
+        for lesson, following in itertools.pairwise([*all_lessons()[13:], None]):
+            with self.subTest(lesson.name):
+                done = course("profile", lesson.name)
+                headline = " ".join(done.stdout.partition("\n\n")[0].split())
+                is_last = lesson.number in (16, 19, 23)
+                self.assertIn("at the limit" if is_last else f"Lesson {following.name}", headline)
+                n = int(lesson.size_for("profile"))
+                (measured,) = (
+                    float(one["median_us"])
+                    for one in results
+                    if one["name"] == lesson.name and int(one["n"]) in (n, math.isqrt(n))
+                )
+                predicted = re.search(r"  predicted ([\d,.]+) us", done.stdout)[1]
+                self.assertAlmostEqual(float(predicted.replace(",", "")) / measured, 1, delta=0.25)
 
     def test_bad_options_lose_nothing(self):
         source = self.write("a.cu", PROGRAM)

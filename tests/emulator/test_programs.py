@@ -66,7 +66,9 @@ class Programs(unittest.TestCase):
             self.assertEqual(result.returncode, 0 if result.stdout.endswith("ok\n") else 1)
 
     def test_programs(self):
-        sources = sorted(set(PROGRAMS.rglob("*.cu")) - {PROGRAMS / "load.cu", PROGRAMS / "fuzzed.cu"})
+        sources = sorted(
+            set(PROGRAMS.rglob("*.cu")) - {PROGRAMS / "load.cu", PROGRAMS / "fuzzed.cu"}
+        )
         self.assertGreater(len(sources), 45)
         if not ALL or os.environ.get("EXE_WRAPPER"):
             sources = with_every_kind(sources)

@@ -8,7 +8,10 @@
 #include <vector>
 
 #include "common/timers.cuh"
+#include "compiled.cuh"
+#include "fresh_cases.cuh"
 #include "kernels.cuh"
+#include "learning.cuh"
 
 namespace {
 
@@ -128,6 +131,51 @@ void arithmetic(float* a, float* c) {
     CASE("bodies", bodies<<<64, 256>>>(as<float4>(a), c, 1024));
 }
 
+// `x` holds fractions, since zeros would take other paths through a division.
+void learning(const float* x, float* a, float* b, const int* shuffled) {
+    CASE("softmax-threads", softmax<1><<<16, 128>>>(x, b, 512));
+    CASE("softmax-warps", softmax<32><<<512, 256>>>(x, b, 1024));
+    CASE("softmax-blocks", softmax<256><<<4096, 256>>>(x, b, 1024));
+    CASE("softmax-long-rows", softmax<256><<<32, 256>>>(x, b, 50'000));
+    CASE("layer-norm", layer_norm<<<4096, 256>>>(x, x, b, 768));
+    CASE("gelu", gelu<float><<<16384, 256>>>(x, b));
+    CASE("gelu-doubles", gelu<double><<<16384, 256>>>(x, b));
+    CASE("silu-halves", silu_halves<<<8192, 1024>>>(reinterpret_cast<const half*>(x), as<half>(b)));
+    CASE("adam", adam<<<8192, 256>>>(x, a, b, 10));
+    CASE("rotate-pairs", rotate_pairs<<<8192, 256>>>(reinterpret_cast<const float2*>(x), as<float2>(b), 512));
+    CASE("embed", embed<<<24576, 256>>>(a, shuffled, b, 768));
+    CASE("matrix-vector", matrix_vector<<<512, 256>>>(a, x, b, 4096));
+    CASE("matrix-vector-halves", matrix_vector<<<256, 256>>>(as<half>(a), x, b, 4096));
+    CASE("matrix-vector-bytes", matrix_vector<<<1024, 128>>>(as<signed char>(a), x, b, 4096));
+    CASE("causal-scores", causal_scores<<<2304, 256>>>(x, x, b, 768, 64));
+    CASE("attention", attention<<<132, 128>>>(x, b, 128));
+    CASE("convolve-channels", convolve_channels<<<1024, 256>>>(x, x, b, 16, 64));
+}
+
+void compiled(const float* x, float* a, float* b, const int* shuffled) {
+    CASE("curve-floats", curve<float><<<4096, 256>>>(x, b));
+    CASE("curve-doubles", curve<double><<<4096, 256>>>(x, b));
+    CASE("own-table", own_table<<<256, 256>>>(x, b, 64));
+    CASE("own-sort", own_sort<<<1024, 256>>>(x, b, 16));
+    CASE("roomy", outer_products<1><<<264, 256>>>(x, b, 24));
+    CASE("snug", outer_products<4><<<264, 256>>>(x, b, 24));
+    CASE("cramped", outer_products<6><<<264, 256>>>(x, b, 24));
+    CASE("remainders", remainders<<<4096, 256>>>(x, b, size_t{1'000'000'007}));
+    CASE("remainders-ints", remainders<<<8192, 256>>>(x, b, 40'009U));
+    CASE("greatest-divisor", greatest_divisor<<<4096, 256>>>(shuffled, as<int>(b)));
+    CASE("lookup", lookup<<<4096, 256>>>(x, b, 256));
+    CASE("lookup-few", lookup<<<8192, 256>>>(x, b, 4));
+    CASE("one-long-row", one_long_row<<<3000, 256>>>(x, b, 401'234));
+    CASE("triangle", triangle<<<2048, 256>>>(x, b));
+    CASE("roundings", roundings<<<1056, 256>>>(x, b, 100));
+    CASE("butterflies", butterflies<<<1056, 256>>>(x, b, 400));
+    CASE("gather-128-mib", gather_far<<<32768, 256>>>(a, b, 32 * mega, 1));
+    CASE("gather-64-mib", gather_far<<<2048, 256>>>(a, b, 16 * mega, 16));
+    CASE("gather-32-mib", gather_far<<<2048, 256>>>(a, b, 8 * mega, 16));
+    CASE("gather-2-mib", gather_far<<<264, 256>>>(a, b, mega / 2, 128));
+    CASE("count-far", count_far<<<16384, 256>>>(as<int>(a), 32 * mega));
+}
+
 void transfers(float* a) {
     std::vector<float> pageable(size_t{4} * mega, 0);
     float* pinned = nullptr;
@@ -192,6 +240,12 @@ int main(int argc, char** argv) {
     patterns(a, b, c, as<int>(shuffled));
     cooperation(a, b, c, as<int>(shuffled));
     arithmetic(a, c);
+    std::vector<float> fractions(size_t{4} * mega);
+    for (float& one : fractions) one = float(random() % 4096 + 1) / 4097;
+    CUDA_CHECK(cudaMemcpy(c, fractions.data(), size_t{16} * mega, cudaMemcpyHostToDevice));
+    learning(c, a, b, as<int>(shuffled));
+    compiled(c, a, b, as<int>(shuffled));
+    fresh_cases(measure, c, a, b, as<int>(shuffled));
     if (samples != 0) transfers(a);
     for (float* array : {a, b, c, shuffled}) CUDA_CHECK(cudaFree(array));
 }

@@ -7,6 +7,7 @@ import csv
 import os
 import subprocess
 import sys
+from collections import ChainMap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,6 +16,7 @@ sys.path.insert(0, str(HERE.parents[1] / "tools"))
 
 from course.base import fetch  # noqa: E402
 from course.base.paths import BUILD, ROOT  # noqa: E402
+from course.base.system import cores  # noqa: E402
 from course.profiling.records import take_profile  # noqa: E402
 from course.toolchain import build  # noqa: E402
 
@@ -37,22 +39,18 @@ def predicted_us(names, samples=1):
     return {name: float(us) for name, us in map(str.split, lines)}
 
 
-def count_errors(names):
-    """For each kernel, the largest relative error of any of its counts."""
-    kernels = [name for name in MEASURED if name in names and not name.startswith("link")]
-    launches = take_profile([BUILD / TARGET, "0", *kernels]).launches
+def counted(name):
+    """The largest relative error of any of a kernel's counts, and its estimated registers."""
+    (launch,) = take_profile([BUILD / TARGET, "0", name]).launches
+    real = {column: int(MEASURED[name][column]) for column in COUNTS}
+    errors = (
+        abs(launch.total(*COUNTS[column]) - real[column]) / (real[column] or 1) for column in COUNTS
+    )
+    return round(max(errors), 4), launch.registers
 
-    def error(name, launch, column):
-        kind, figure = COUNTS[column]
-        real = int(MEASURED[name][column])
-        return abs(sum(getattr(spot, figure) for spot in launch.accesses(kind)) - real) / (
-            real or 1
-        )
 
-    return {
-        name: max(error(name, launch, column) for column in COUNTS)
-        for name, launch in zip(kernels, launches, strict=True)
-    }
+def set_of(name):
+    return next((start for start in ("link", "fresh") if name.startswith(start)), "fit")
 
 
 def draw(rows, path):
@@ -69,16 +67,12 @@ def draw(rows, path):
             ends, [x / 2 for x in ends], [2 * x for x in ends], color=PALE, label="within 2 x"
         )
         axes.loglog(ends, ends, color=GREY, linewidth=0.8)
-        for half, label, colour, marker in (
-            ("fit", "fitted half", GREY, "o"),
-            ("judge", "unfitted half", BLUE, "D"),
+        for kind, label, colour, marker in (
+            ("fit", "kernels that the rules were fitted to", GREY, "o"),
+            ("fresh", "fresh kernels", BLUE, "D"),
             ("link", "copies, streams and launches", ORANGE, "x"),
         ):
-            points = [
-                row[2:4]
-                for row in rows
-                if half == ("link" if row[0].startswith("link") else row[1])
-            ]
+            points = [row[1:3] for row in rows if set_of(row[0]) == kind]
             axes.plot(*zip(*points, strict=True), marker, color=colour, ms=5, label=label)
         axes.set(
             xlim=ends,
@@ -93,16 +87,31 @@ def draw(rows, path):
 
 def main():
     build.build([TARGET])
-    with ThreadPoolExecutor() as pool:
-        counting = pool.submit(count_errors, MEASURED)
-        times, errors = predicted_us([]), counting.result()
+    kernels = [name for name in MEASURED if set_of(name) != "link"]
+    with ThreadPoolExecutor(cores()) as pool:
+        counts = dict(zip(kernels, pool.map(counted, kernels), strict=True))
+        times = ChainMap(*pool.map(predicted_us, ([name] for name in kernels)))
+    times |= predicted_us(MEASURED.keys() - kernels, samples=3)
     rows = [
-        (name, row["half"], float(row["median_us"]), times[name], round(errors.get(name, 0), 4))
+        (
+            name,
+            float(row["median_us"]),
+            times[name],
+            *counts.get(name, ("", "")),
+            row["registers"].strip("-"),
+        )
         for name, row in MEASURED.items()
     ]
     output = ROOT / "docs" / "pictures" / "model.csv"
     with output.open("w", encoding="utf-8", newline="") as file:
-        heading = ("case", "half", "measured_us", "predicted_us", "count_error")
+        heading = (
+            "case",
+            "measured_us",
+            "predicted_us",
+            "count_error",
+            "estimated_registers",
+            "registers",
+        )
         csv.writer(file, lineterminator="\n").writerows([heading, *rows])
     draw(rows, output.with_suffix(".svg"))
 

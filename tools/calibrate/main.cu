@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "common/kernel_timers.cuh"
@@ -46,7 +46,7 @@ double put(const char* key, double value, const char* meaning) {
         std::exit(1);
     }
     value = std::max(value, 0.0);
-    std::printf(value < 1000 ? "%-20s = %-12.4g # %s\n" : "%-20s = %-12.0f # %s\n", key, value,
+    std::printf(value < 1000 ? "%-24s = %-12.4g # %s\n" : "%-24s = %-12.0f # %s\n", key, value,
                 meaning);
     return value;
 }
@@ -54,7 +54,7 @@ double put(const char* key, double value, const char* meaning) {
 double report(const char* key, cudaDeviceAttr attribute) {
     int value = 0;
     CUDA_CHECK(cudaDeviceGetAttribute(&value, attribute, 0));
-    std::printf("%-20s = %d\n", key, value);
+    std::printf("%-24s = %d\n", key, value);
     return value;
 }
 
@@ -117,6 +117,8 @@ void memory(float* data, double cache_bytes) {
     };
     put("line_load_ns", each_thread([&](int n) { load_lines<<<n, 256>>>(data, lines); }) / 8,
         "each scattered load that the L2 cache serves");
+    put("line_miss_ns", each_thread([&](int n) { gather<<<n, 256>>>(data, bytes / 4); }) / 8,
+        "each that goes to memory");
     put("line_store_ns", each_thread([&](int n) { store_lines<<<n, 256>>>(data, lines); }) / 8,
         "each scattered store");
     put("line_atomic_ns", each_thread([&](int n) { add_to_lines<<<n, 256>>>(data, lines); }),
@@ -152,16 +154,23 @@ void multiprocessors(float* data, int count) {
         "each of a warp's atomics on one shared int");
     put("shared_float_ns", each_lane([&](int n) { add_in_shared<<<1, 1024>>>(data, n); }),
         "and on one shared float");
-    const auto each_warp = [](const std::function<void(int)>& launch) {
-        return slope(1000, 5000, launch) * 1e3 / 32;
+    auto* words = reinterpret_cast<unsigned*>(data);
+    put("shared_latency_ns", 1e3 * slope(1000, 5000, [&](int n) { chase_in_shared<<<1, 32>>>(words, n); }),
+        "a load from shared memory");
+    put("constant_ns", each_lane([&](int n) { read_constants<<<1, 1024>>>(words, n); }),
+        "each address of a warp's load from constant memory");
+    put("local_ns", 1e3 * slope(100, 500, [&](int n) { update_local<<<count, 1024>>>(words, n); }) / 32,
+        "a warp's store to local memory, on a full card");
+}
+
+// A warp's time for a step on a full multiprocessor, and for one that needs the one before.
+template <class T>
+void operation(void* data, const std::string& key, const char* what, auto step) {
+    const auto each_step = [&](int threads) {
+        return 1e3 * slope(1000, 5000, [&](int n) { chain<<<1, threads>>>(static_cast<T*>(data), n, step); });
     };
-    put("float_ns", each_warp([&](int n) { multiply_add<<<1, 1024>>>(data, n); }),
-        "a warp's multiply-add on a full multiprocessor");
-    put("double_ns",
-        each_warp([&](int n) { multiply_add<<<1, 1024>>>(reinterpret_cast<double*>(data), n); }),
-        "the same on doubles");
-    put("chain_ns", 1e3 * slope(1000, 5000, [&](int n) { multiply_add<<<1, 1>>>(data, n); }),
-        "a multiply-add that needs the one before");
+    put((key + "_ns").c_str(), each_step(1024) / 32, what);
+    put(key == "float" ? "chain_ns" : (key + "_chain_ns").c_str(), each_step(32), "its latency");
 }
 
 void link(float4* data) {
@@ -202,12 +211,29 @@ void link(float4* data) {
 
 }  // namespace
 
+#define OPERATION(T, key, what, step) \
+    operation<T>(data, key, what, [] __device__(T x, [[maybe_unused]] T one) -> T { return step; })
+
+void operations(void* data) {
+    OPERATION(float, "float", "a warp's multiply-add on a full multiprocessor", x * x + x);
+    OPERATION(double, "double", "the same on doubles", x * x + x);
+    OPERATION(unsigned, "integer", "a shift, a comparison or logic", __funnelshift_r(x, x, one));
+    OPERATION(float, "special", "a fast function, or a conversion", __log2f(fabsf(x)));
+    OPERATION(float, "shuffle", "a shuffle", __shfl_xor_sync(~0U, x, 1));
+    OPERATION(float, "division", "a division of floats", (one + one) / x);
+    OPERATION(double, "double_division", "of doubles", (one + one) / x);
+    OPERATION(unsigned, "int_division", "of ints", (one << 20) / x);
+    OPERATION(size_t, "long_division", "of 64-bit integers", (one << 40) / x);
+    OPERATION(float, "function", "logf", logf(x + one + one));
+    OPERATION(double, "double_function", "log", log(x + one + one));
+}
+
 int main() {
     const double context = host_time([] { CUDA_CHECK(cudaFree(nullptr)); });
     cudaDeviceProp device{};
     CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
-    std::printf("%-20s = %s\n\n# As the card reports them.\n", "name", device.name);
-    std::printf("%-20s = %zu\n", "memory_bytes", device.totalGlobalMem);
+    std::printf("%-24s = %s\n\n# As the card reports them.\n", "name", device.name);
+    std::printf("%-24s = %zu\n", "memory_bytes", device.totalGlobalMem);
     report("major", cudaDevAttrComputeCapabilityMajor);
     report("minor", cudaDevAttrComputeCapabilityMinor);
     const double count = report("multiprocessors", cudaDevAttrMultiProcessorCount);
@@ -229,6 +255,7 @@ int main() {
     streaming(data, cache_bytes);
     memory(&data->x, cache_bytes);
     multiprocessors(&data->x, int(count));
+    operations(data);
     link(data);
     CUDA_CHECK(cudaFree(data));
 }

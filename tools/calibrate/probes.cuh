@@ -19,6 +19,15 @@ static __global__ void load_lines(float* data, size_t lines) {
         sum += __ldcg(data + ((global_index() + k * 4099) & (lines - 1)) * 32);
     if (sum == 1) *data = sum;
 }
+// The same at random places, among `count` floats.
+static __global__ void gather(float* data, unsigned count) {
+    float sum = 0;
+    for (unsigned k = 0; k < 8; k++) {
+        const unsigned mixed = (8 * unsigned(global_index()) + k) * 2654435761U;
+        sum += data[__umulhi((mixed ^ mixed >> 15) * 2246822519U, count)];
+    }
+    if (sum == 1) *data = sum;
+}
 static __global__ void store_lines(float* data, size_t lines) {
     for (size_t k = 0; k < 8; k++) data[((global_index() + k * 4099) & (lines - 1)) * 32] = 0;
 }
@@ -50,9 +59,35 @@ __global__ void add_in_shared(T* data, int count) {
     if (totals[threadIdx.x] == 1) *data = 1;
 }
 
-template <class T>
-__global__ void multiply_add(T* data, int count) {
-    T x = data[threadIdx.x];
-    for (int k = 0; k < count; k++) x = x * x + x;
-    if (x == 1) *data = x;
+// Each step needs the one before. `one` is 1, which the compiler cannot know.
+template <class T, class Step>
+__global__ void chain(T* data, int count, Step step) {
+    const T one = data[threadIdx.x] + 1;
+    T x = one;
+    for (int k = 0; k < count; k++) x = step(x, one);
+    if (x == 12345) *data = x;
+}
+
+// Each lane reads another word.
+__constant__ unsigned constants[32];
+static __global__ void read_constants(unsigned* data, int count) {
+    unsigned at = threadIdx.x % 32;
+    for (int k = 0; k < count; k++) at += constants[at];
+    if (at == 32) *data = at;
+}
+
+static __global__ void chase_in_shared(unsigned* data, int count) {
+    __shared__ unsigned words[32];
+    unsigned at = words[threadIdx.x] = data[threadIdx.x];
+    __syncthreads();
+    for (int k = 0; k < count; k++) at = words[at];
+    if (at == 1) *data = at;
+}
+
+// An array whose index the compiler cannot know lies in local memory.
+static __global__ void update_local(unsigned* data, int count) {
+    unsigned words[16] = {};
+    const unsigned first = data[threadIdx.x];
+    for (int k = 0; k < count; k++) words[(first + k) % 16] += k;
+    if (words[first % 16] == 1) *data = 1;
 }

@@ -24,7 +24,7 @@ struct Space {
 };
 constexpr Space global{&Step::global, "scattered", "sectors of global memory",
                        "Let neighbouring threads touch neighbouring elements."};
-constexpr Space shared{&Step::shared, "bank-conflicts", "turns in shared memory",
+constexpr Space shared{&Step::shared, "bank-conflicts", "wavefronts in shared memory",
                        "Its lanes meet in the same banks: `./course profile` shows at which line."};
 
 void expect_near_ideal(const Trace& trace, const Space& space, Traffic Counts::* kind,
@@ -43,6 +43,12 @@ bool is_scattered(const Step& step) {
     const double sectors = loads.transactions + stores.transactions;
     return sectors > 256 &&
            sectors > 2.5 * std::max(loads.ideal + stores.ideal, step.sectors_touched);
+}
+
+bool has_conflicts(const Step& step) {
+    const auto [loads, stores, atomics] = step.shared;
+    const double wavefronts = loads.transactions + stores.transactions;
+    return wavefronts > 256 && wavefronts > 2 * (loads.ideal + stores.ideal);
 }
 
 // Once could be a store that later calls use again.
@@ -125,6 +131,10 @@ std::vector<const char*> tips_for(const Trace& trace) {
         {std::ranges::any_of(trace.steps, is_scattered),
          "neighbouring threads touch scattered elements, so the same memory is fetched many times. "
          "Let thread i + 1 take the element after thread i's."},
+        {std::ranges::any_of(trace.steps, has_conflicts),
+         "shared memory has bank conflicts: the lanes of a warp want different words of one bank, "
+         "and get them one after another. Pad each row of the tile by one element, or change the "
+         "index."},
         {late_allocations >= 3,
          "memory is allocated again and again between launches. That is slow, and freeing waits "
          "for the GPU: allocate once, before the loop."},

@@ -65,10 +65,11 @@ Step summarise(const emulator::Step& full, size_t index) {
     step.bytes = full.bytes;
     step.pinned = full.to_space == Space::Pinned || full.from_space == Space::Pinned;
     if (step.kind == Step::Copy) {
-        const auto on_host = [](Space in) { return in == Space::Pageable || in == Space::Pinned; };
         step.pageable = full.to_space == Space::Pageable || full.from_space == Space::Pageable;
-        if (on_host(full.from_space) && !on_host(full.to_space)) step.load.uploaded = full.bytes;
-        if (!on_host(full.from_space) && on_host(full.to_space)) step.load.downloaded = full.bytes;
+        if (is_on_host(full.from_space) && !is_on_host(full.to_space))
+            step.load.uploaded = full.bytes;
+        if (!is_on_host(full.from_space) && is_on_host(full.to_space))
+            step.load.downloaded = full.bytes;
     }
     step.blocks = size_t{full.grid.x} * full.grid.y * full.grid.z;
     step.block_threads = size_t{full.block.x} * full.block.y * full.block.z;

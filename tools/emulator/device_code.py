@@ -26,6 +26,10 @@ COPY = re.compile(
     r"(?m)^  call void @llvm\.memcpy\.p0\.p0\.i64\(ptr align (\d+) (.*), ptr align (\d+) (.*), "
     r"i64 (4|8|16), i1 false\)(, !dbg !\d+)?(.*)"
 )
+CLEARING = re.compile(
+    r"call void @llvm\.memset\.p0\.i64\(ptr align (?:4|8|16) (%[\w.]+), "
+    r"i8 0, i64 (\d{3,4}), i1 false\)"
+)
 TYPE = re.compile(r"""\{ i16 (-?\d+), i16 (\d+), .*c"'(?:const |volatile |struct )*([^'$]*)""")
 CONSTANT = re.compile(r"(?m)^(@\d+) = (.*)")
 VECTOR = re.compile(r"(u?(char|short|int|long|longlong)|float|double)[24]")
@@ -199,6 +203,11 @@ def checked_build(ir: str) -> str:
 
 def optimised_build(ir: str) -> str:
     ir = re.sub(r"(?m)^.*, !annotation !\d+.*\n", "", SANITIZER.sub(skipped, ir))
+    # Clang would clear a long array byte by byte.
+    ir = CLEARING.sub(
+        lambda call: f"store [{int(call[2]) // 4} x i32] zeroinitializer, ptr {call[1]}, align 4",
+        ir,
+    )
     return for_both(ir)
 
 

@@ -21,7 +21,7 @@ sys.path.insert(0, os.path.dirname(__file__))
 import device_code
 import messages
 from debug_info import DebugInfo
-from flags import CHECKED, CUDA, HOST_CODE, OPTIMISED, SIDES, TO_PTX, WARNINGS
+from flags import CHECKED, CUDA, HOST_CODE, OPTIMISED, PRECOMPILE, SIDES, TO_PTX, WARNINGS
 
 INCLUDE = Path(__file__).resolve().parent / "include"
 SPACED_LAUNCH = re.compile(
@@ -71,14 +71,8 @@ class Clang:
         folder = Path(toolchain["clang"])
         self.options, self.objcopy = options, toolchain["objcopy"]
         self.program = [str(folder / "zig"), "clang"]
-        self.flags = [
-            f"--target={toolchain['target']}",
-            f"-std=gnu{options.std[1:]}",
-            *CUDA,
-            *flags,
-            "-nostdinc",
-            f"-isystem{INCLUDE}",
-        ]
+        self.flags = [f"--target={toolchain['target']}", f"-std=gnu{options.std[1:]}", *CUDA]
+        self.flags += [*flags, "-nostdinc", f"-isystem{INCLUDE}"]
         self.flags += [f"-isystem{one or folder / 'lib/include'}" for one in toolchain["headers"]]
         self.is_usual = options.std == "c++20" and not any(
             flag.startswith(("-U", "-D_", "-DNDEBUG")) for flag in flags
@@ -89,14 +83,8 @@ class Clang:
         prelude = ["-include", self.options.prelude]
         if self.is_usual and precompiled.exists() and not self.options.precompile:
             prelude = ["-include-pch", str(precompiled), "-Xclang", "-fno-validate-pch"]
-        return [
-            *self.program,
-            f"-O{self.options.level}",
-            *SIDES[side],
-            *prelude,
-            *self.flags,
-            *words,
-        ]
+        level = f"-O{self.options.level}"
+        return [*self.program, level, *SIDES[side], *prelude, *self.flags, *words]
 
     def ptx(self, ir: str) -> str:
         """With what machine/program.cpp needs beside it."""
@@ -141,14 +129,8 @@ def compile_cuda(clang: Clang, source: str, output: str, depends: list[str], scr
     both = [f"-cuid={hashlib.sha256(os.fsencode(source)).hexdigest()[:16]}", source]
 
     def compile_host() -> None:
-        words = [
-            "-w",
-            *["-g0"] * clang.options.no_lines,
-            "-Xclang",
-            "-fcuda-include-gpubinary",
-            "-Xclang",
-            str(embedded),
-        ]
+        words = ["-w", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(embedded)]
+        words += ["-g0"] * clang.options.no_lines
         try:
             run(clang.command("host", *words, *depends, "-c", "-o", str(host_object), *both))
         except BuildError as error:
@@ -158,17 +140,8 @@ def compile_cuda(clang: Clang, source: str, output: str, depends: list[str], scr
         host = threading.Thread(target=compile_host)
         host.start()
         try:
-            ir, said = run(
-                clang.command(
-                    "device",
-                    *(WARNINGS if clang.options.warn else ["-w"]),
-                    "-S",
-                    "-emit-llvm",
-                    "-o",
-                    "-",
-                    *both,
-                )
-            )
+            warnings = WARNINGS if clang.options.warn else ["-w"]
+            ir, said = run(clang.command("device", *warnings, "-S", "-emit-llvm", "-o", "-", *both))
             text = clang.ptx(ir)
         except BuildError as error:
             failures.insert(0, error)
@@ -201,68 +174,25 @@ def compile_cuda(clang: Clang, source: str, output: str, depends: list[str], scr
 
 
 def compile_file(source: str, output: str, options: argparse.Namespace, flags: list[str]) -> None:
-    depends = [
-        "-MMD" if options.MMD else "-MD",
-        "-MF",
-        options.depfile,
-        "-MQ",
-        options.target or options.output,
-    ]
-    depends = depends if options.depfile else []
+    kind, target = "-MMD" if options.MMD else "-MD", options.target or options.output
+    depends = [kind, "-MF", options.depfile, "-MQ", target] if options.depfile else []
     if options.precompile:
         options.prelude = Path(source).name
-        run(
-            Clang(options, flags).command(
-                options.precompile,
-                *depends,
-                "-S",
-                "-Xclang",
-                "-emit-pch",
-                "-fpch-instantiate-templates",
-                os.devnull,
-                "-o",
-                output,
-            )
-        )
+        words = [*depends, *PRECOMPILE, os.devnull, "-o", output]
+        run(Clang(options, flags).command(options.precompile, *words))
     elif options.x == "cu" or (options.x is None and source.endswith(".cu")):
         with tempfile.TemporaryDirectory() as scratch:
             compile_cuda(Clang(options, flags), source, output, depends, Path(scratch))
     else:
-        words = [
-            f"-std=gnu{options.std[1:]}",
-            *HOST_CODE,
-            f"-O{options.level}",
-            *["-g0"] * options.no_lines,
-            *["-w"] * (not options.warn),
-            *flags,
-        ]
-        sys.stderr.write(
-            run(
-                [
-                    *options.compiler,
-                    *words,
-                    f"-isystem{INCLUDE}",
-                    *depends,
-                    "-c",
-                    "-x",
-                    "c++",
-                    source,
-                    "-o",
-                    output,
-                ]
-            )[1]
-        )
+        words = [f"-std=gnu{options.std[1:]}", *HOST_CODE, f"-O{options.level}"]
+        words += ["-g0"] * options.no_lines + ["-w"] * (not options.warn)
+        words += [*flags, f"-isystem{INCLUDE}", *depends, "-c", "-x", "c++", source, "-o", output]
+        sys.stderr.write(run([*options.compiler, *words])[1])
 
 
 def link(objects: list[str], options: argparse.Namespace, flags: list[str]) -> None:
-    runtime = str(options.parts / "libruntime.a")
-    command = [
-        *options.compiler,
-        "-Wl,-(",
-        *objects,
-        "-Wl,-)",
-        f"@{INCLUDE.with_name('wrapped.txt')}",
-    ]
+    runtime, wrapped = str(options.parts / "libruntime.a"), INCLUDE.with_name("wrapped.txt")
+    command = [*options.compiler, "-Wl,-(", *objects, "-Wl,-)", f"@{wrapped}"]
     command += ["-Wl,--whole-archive", runtime, "-Wl,--no-whole-archive", *flags]
     command += ["-fopenmp", "-ldl", "-o", options.output]
     try:  # gold takes a third of the time. The usual linker has the last word.

@@ -52,6 +52,7 @@ DEVICE_PASS = words(f"""
     -Xclang -fsanitize={SANITIZERS} -Xclang -fsanitize-recover={SANITIZERS}
 """)
 SIDES = {"host": HOST_PASS, "device": DEVICE_PASS}
+PRECOMPILE = words("-S -Xclang -emit-pch -fpch-instantiate-templates")
 
 # About what nvcc warns of.
 WARNINGS = words("-Wformat -Wuninitialized -Wunused-variable -Wunused-but-set-variable")
@@ -67,4 +68,8 @@ CHECKED = words("""
     -mllvm -disable-nvptx-load-store-vectorizer
 """)
 # Loops are unrolled about as nvcc unrolls them.
-OPTIMISED = words("-O3 -funroll-loops -mllvm -unroll-threshold=1200 -mllvm -unroll-max-count=4")
+OPTIMISED = words("""
+    -O3 -funroll-loops -mllvm -unroll-threshold=3000 -mllvm -unroll-max-count=4
+    -mllvm -unroll-full-max-count=128
+    -mllvm -scev-cheap-expansion-budget=32 -mllvm -opt-disable=loop-idiom,memcpyopt
+""")

@@ -23,8 +23,9 @@ from course.catalog.lessons import Lesson, Step, all_lessons, find_lesson, find_
 from course.drawing.picture import picture
 from course.drawing.svg import as_svg
 from course.drawing.text import as_text
+from course.profiling.pictures import panels
 from course.profiling.records import take_profile
-from course.profiling.report import panels, summary
+from course.profiling.report import summary
 from course.publishing.markdown import as_markdown, folded_hints
 from course.toolchain.programs import build_steps
 from pages import figures, outputs

@@ -125,27 +125,37 @@ def accuracy(page: Path, name: str) -> str:
     """How far the emulator's predictions and counts are from a real card's."""
     with (page.parent / name).open(encoding="utf-8") as file:
         cases = list(csv.DictReader(file))
-    kernels = [one for one in cases if not one["case"].startswith("link")]
-    groups = {
-        "Kernels, fitted half": [one for one in kernels if one["half"] == "fit"],
-        "Kernels, unfitted half": [one for one in kernels if one["half"] == "judge"],
-        "Copies, streams and launches": [one for one in cases if one not in kernels],
+    titles = {
+        "fresh-memory": "Fresh: memory sets the time",
+        "fresh-ml": "Fresh: machine learning",
+        "fresh-compiler": "Fresh: the compiler decides",
+        "link": "Copies, streams and launches",
+        "": "Kernels that the rules were fitted to",
     }
-    rows = [["Cases", "How many", "Median error", "Worst", "Counts within 2%"]]
+    groups: dict[str, list[dict[str, str]]] = {title: [] for title in titles.values()}
+    for one in cases:
+        groups[titles[next(filter(one["case"].startswith, titles))]].append(one)
+    rows = [
+        [
+            "Cases",
+            "How many",
+            "Median error",
+            "Worst",
+            "Counts within 2%",
+            "Registers off by: median, most",
+        ]
+    ]
     for title, group in groups.items():
         ratios = {
             one["case"]: float(one["predicted_us"]) / float(one["measured_us"]) for one in group
         }
         worst = max(ratios, key=lambda case: abs(math.log(ratios[case])))
         median = statistics.median(abs(ratio - 1) for ratio in ratios.values())
-        exact = sum(float(one["count_error"]) <= 0.02 for one in group if one in kernels)
+        kernels = [one for one in group if one["registers"]]
+        exact = sum(float(one["count_error"]) <= 0.02 for one in kernels)
+        off = [abs(int(one["estimated_registers"]) - int(one["registers"])) for one in kernels]
+        cells = [title, str(len(group)), f"{median:.1%}", f"{ratios[worst]:.2f} x, `{worst}`"]
         rows.append(
-            [
-                title,
-                str(len(group)),
-                f"{median:.1%}",
-                f"{ratios[worst]:.2f} x, `{worst}`",
-                str(exact or ""),
-            ]
+            cells + ([str(exact), f"{statistics.median(off):g}, {max(off)}"] if off else ["", ""])
         )
-    return markdown(rows, ["---", "--:", "--:", "---", "--:"])
+    return markdown(rows, ["---", "--:", "--:", "---", "--:", "--:"])

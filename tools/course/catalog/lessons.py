@@ -66,6 +66,12 @@ class Lesson:
         }
         return self.setting(f"{purpose}_size", usual[purpose] if self.setting("title") else "1000")
 
+    @property
+    def options_flag(self) -> str:
+        """Gives its programs their default options on the emulator: see common/options.h."""
+        words = self.setting("emulator_options").split()
+        return "-DDEFAULT_OPTIONS=" + ",".join(f'"{word}"' for word in words)
+
     def setting(self, key: str, default: str = "") -> str:
         return self.manifest.get("lesson", key, fallback=default)
 

@@ -10,8 +10,9 @@ from course import options, subject
 from course.base.console import say
 from course.drawing.svg import as_svg
 from course.drawing.text import as_text
+from course.profiling.pictures import panels
 from course.profiling.records import NCU_METRICS, take_profile, write_csv
-from course.profiling.report import panels, summary
+from course.profiling.report import summary
 from course.toolchain import gpu
 
 
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--csv", type=Path, metavar="FILE", help="write every launch's counts there"
     )
+    parser.add_argument("--ptx", action="store_true", help="also list each line's instructions")
     options.add_card(parser)
 
 
@@ -30,7 +32,8 @@ def main(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         profile = take_profile(subject.command_for(args, Path(scratch), "profile"))
         columns = min(shutil.get_terminal_size((100, 24)).columns, 120)
-        print(f"{summary(profile, columns)}\n\n{as_text(panels(profile), columns)}".rstrip())
+        text = summary(profile, columns, ptx=args.ptx)
+        print(f"{text}\n\n{as_text(panels(profile), columns)}".rstrip())
         if args.csv:
             write_csv(profile, args.csv)
             say(f"Wrote {args.csv}")

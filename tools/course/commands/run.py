@@ -7,7 +7,7 @@ from course import options
 from course.base.console import CourseError, UsageError, paint, say
 from course.base.system import execute
 from course.catalog.exercises import HEADER_SUFFIXES
-from course.catalog.lessons import Step, all_exercises, all_lessons, find_steps
+from course.catalog.lessons import Step, all_exercises, all_lessons, all_steps, find_steps
 from course.toolchain import gpu
 from course.toolchain.programs import build_steps, compile_program
 
@@ -57,7 +57,10 @@ def run_files(args: argparse.Namespace, arguments: list[str]) -> int:
         ] and b"main(" not in lesson.exercise.read_bytes():
             raise UsageError(f"an exercise has no main(): use `./course check {lesson.name}`")
     flags = [*(f"-I{Path(name).absolute()}" for name in args.I), *(f"-D{name}" for name in args.D)]
-    status = execute([compile_program(paths, gpu.choose_backend(args.backend), flags), *arguments])
+    backend = gpu.choose_backend(args.backend)
+    for step in all_steps() if backend == "emulator" else ():
+        flags += [step.lesson.options_flag] * (step.folder == paths[0].resolve().parent)
+    status = execute([compile_program(paths, backend, flags), *arguments])
     if status > 1:
         say(f"course: the program exited with status {status}")
     return int(status != 0)

@@ -35,12 +35,12 @@ def listing(files: tuple[Path, Path]) -> str:
 
 def costs(profile: Profile) -> dict[str, float]:
     def total(kind: str, name: str = "transactions") -> float:
-        return sum(getattr(spot, name) for one in profile.launches for spot in one.accesses(kind))
+        return sum(one.total(kind, name) for one in profile.launches)
 
     return {
         "launches": len(profile.launches),
         "sectors of global memory": total("global"),
-        "turns in shared memory": total("shared"),
+        "wavefronts in shared memory": total("shared"),
         "atomics on global memory": total("global-atomic", "lanes"),
         "kernels, predicted us": sum(one.us for one in profile.launches),
     }

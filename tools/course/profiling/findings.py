@@ -1,185 +1,218 @@
-"""What a launch wastes, in a beginner's words, with a rough price for each."""
+"""What would make a launch faster, and by how much. The emulator predicts each saving."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from course.catalog.lessons import all_lessons
-from course.profiling.records import Launch, Profile, Spot
+from course.profiling.records import Launch, Profile, Row
 
 VERBS = {"load": "reads", "store": "writes", "atomic": "updates"}
-WORTH_SAYING = 0.2  # Of the time that the limits set.
+WORTH_SAYING = 0.1  # Of a launch's time.
+# For each cause: the topic that a lesson `teaches`, the accesses that show it, and the words.
+CAUSES: dict[str, tuple[str, tuple[str, ...], str]] = {
+    "uncoalesced": (
+        "coalescing",
+        ("global-load", "global-store"),
+        "uncoalesced access: when a warp {does}, it touches {each:.1f} sectors of 32 bytes, where "
+        "{fewest:.1f} would do. Let neighbouring threads touch neighbouring elements.",
+    ),
+    "conflicts": (
+        "banks",
+        ("shared-load", "shared-store"),
+        "a bank conflict: when a warp {does}, its threads meet in the same banks and take "
+        "{each:.1f} wavefronts, where {fewest:.1f} would do. Pad each row, or change the index.",
+    ),
+    "atomics": (
+        "shared",
+        ("global-atomic", "shared-atomic"),
+        "contended atomics: this line {does} {lanes:,.0f} times, and atomics on one address run "
+        "one after another. Gather a result in each thread or block first.",
+    ),
+    "global-reuse": (
+        "reuse",
+        ("global-load",),
+        "the same values are loaded from global memory again and again. Load a tile into shared "
+        "memory once, and let the block share it.",
+    ),
+    "shared-reuse": (
+        "registers",
+        ("shared-load",),
+        "the same values are loaded from shared memory again and again. Let each thread keep "
+        "several results in registers, so that one load serves them all.",
+    ),
+    "latency": (
+        "loads",
+        ("global-load",),
+        "too few bytes are in flight: a warp {does}, and then stalls until they arrive. Let each "
+        "thread load a float4, or several elements before it uses any.",
+    ),
+    "tiles": (
+        "prefetching",
+        ("global-load",),
+        "the block stalls for each tile: it {does}, and has nothing to do until that arrives. "
+        "Prefetch: load the next tile before the arithmetic on this one.",
+    ),
+    "local": (
+        "local",
+        ("local",),
+        "an array lies in local memory, which is as slow as global memory, since its index is not "
+        "known when compiling. Give its loops fixed bounds and `#pragma unroll`, or move it to "
+        "shared memory.",
+    ),
+    "constant": (
+        "constant",
+        ("constant",),
+        "divergent reads of constant memory: when a warp {does}, it asks for {each:.1f} addresses, "
+        "which are served one at a time. Keep such a table in shared or global memory.",
+    ),
+    "spills": (
+        "spills",
+        (),
+        "registers spill: a thread may have {registers}, so about {spilled_bytes} bytes of its "
+        "values live in local memory. Loosen __launch_bounds__, or keep fewer values at once.",
+    ),
+    "doubles": (
+        "doubles",
+        (),
+        "this line computes in doubles, though the kernel's arrays hold none. Unless you need the "
+        "precision, use float variables and write 0.5f for 0.5, which is a double.",
+    ),
+    "division": (
+        "division",
+        (),
+        "slow division: a GPU builds `/` and `%` from many instructions, and far more for 64 bits. "
+        "Divide by a compile-time constant, use 32 bits, or multiply floats by a reciprocal.",
+    ),
+    "divergence": (
+        "warps",
+        (),
+        "divergence: few of a warp's threads take this branch or pass, and the others wait. Let "
+        "the threads that have work be neighbours.",
+    ),
+    "tail": (
+        "balance",
+        (),
+        "one block ends long after the rest, and the GPU idles meanwhile. Share the longest "
+        "threads' work among more threads.",
+    ),
+    "blocks": (
+        "vectors",
+        (),
+        "starting {blocks:,} blocks takes about as long as their work. Give each thread more to "
+        "do.",
+    ),
+    "lanes": (
+        "blocks",
+        (),
+        "each block fills only {threads} of a warp's 32 lanes, and the rest are idle. Use blocks "
+        "of 128 threads or more.",
+    ),
+    "occupancy": (
+        "stride",
+        (),
+        "`{kernel}` has an occupancy of {occupancy:.1%}, so the GPU mostly waits. Launch more "
+        "blocks, with less work for each thread.",
+    ),
+    "residency": (
+        "registers",
+        (),
+        "`{kernel}` has an occupancy of {occupancy:.1%}, since an SM holds only {resident} of its "
+        "blocks. Give each block more threads, or less shared memory and fewer registers.",
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Finding:
-    us: float
-    place: str
+    us: float  # That it would save, over all launches.
     text: str
-    topic: str  # A lesson `teaches` it.
-    spot: Spot | None = None
+    topic: str
+    row: Row | None = None
 
     def __str__(self) -> str:
         lessons = [one for one in all_lessons() if self.topic in one.setting("teaches").split()]
         cure = f"Lesson {lessons[0].name} shows how." if lessons else "See docs/profile.md."
-        return f"{self.place}{': ' if self.place else ''}{self.text} {cure}"
+        return f"{self.text} {cure}"
 
 
-def does(spot: Spot) -> str:
-    array = f"`{spot.array}`" if spot.array else "memory"
-    return f"{VERBS[spot.access.partition('-')[2]]} {array}"
+def does(row: Row) -> str:
+    array = f"`{row.array}`" if row.array else "memory"
+    return f"{VERBS[row.access.partition('-')[2]]} {array}"
 
 
-def limit(launch: Launch, *names: str) -> float:
-    """With no card, every limit counts alike."""
-    return max(launch.limits.get(name, 1) for name in names)
+def applies(cause: str, launch: Launch) -> bool:
+    """The emulator prices a cure whether or not the kernel leaves room for it."""
+    if cause == "global-reuse":
+        return launch.total("global-load", "ideal") > 4 * launch.touched
+    if cause == "shared-reuse":
+        is_reused = launch.total("shared-load", "ideal") > 4 * launch.total("shared-store", "ideal")
+        return is_reused and launch.limits["l1"] > launch.limits["arithmetic"]
+    if cause in ("blocks", "occupancy", "latency") and "lanes" in launch.savings:
+        return False
+    return cause != "occupancy" or "tail" not in launch.savings
 
 
-def in_accesses(launch: Launch) -> Iterator[Finding]:
-    everything = sum(spot.transactions for spot in launch.accesses())
-    sectors = sum(spot.transactions for spot in launch.accesses("global"))
-    for spot in launch.accesses():
-        each, fewest = spot.transactions / spot.requests, spot.ideal / spot.requests
-        if spot.access.endswith("atomic"):
-            shared = spot.access.startswith("shared")
-            price = (
-                limit(launch, "l1") * spot.contended / spot.lanes
-                if shared
-                else limit(launch, "atomics")
-            )
-            if spot.contended or (launch.card and not shared):
-                text = (
-                    f"threads queue up: this line {does(spot)} with {spot.lanes:,.0f} "
-                    "atomics, and those "
-                    "on one address take turns. Gather a result in each thread or block first."
-                )
-                yield Finding(
-                    price * spot.lanes / sum(one.lanes for one in launch.accesses(spot.access)),
-                    spot.place,
-                    text,
-                    "shared",
-                    spot,
-                )
-        elif spot.access.startswith("shared") and each > 1.2 * fewest:
-            text = (
-                f"a bank conflict: when a warp {does(spot)}, its threads meet in the same "
-                "banks and take "
-                f"{each:.1f} turns, where {fewest:.1f} would do. Pad each row, or change the index."
-            )
-            yield Finding(
-                limit(launch, "l1") * spot.waste / everything, spot.place, text, "banks", spot
-            )
-        elif spot.access.startswith("global") and each > 1.5 * fewest and each > 2:
-            text = (
-                f"scattered access: when a warp {does(spot)}, it touches {each:.1f} sectors "
-                "of 32 bytes, "
-                f"where {fewest:.1f} would do. Let neighbouring threads touch neighbouring "
-                "elements."
-            )
-            yield Finding(
-                limit(launch, "l1", "cache", "memory") * spot.waste / sectors,
-                spot.place,
-                text,
-                "coalescing",
-                spot,
-            )
-    for space, topic, cure in (
-        ("global", "reuse", "Load a tile into shared memory once, and let the block share it."),
-        (
-            "shared",
-            "registers",
-            "Let each thread keep several results, so that one load serves them all.",
-        ),
+def variant_of(cause: str, launch: Launch) -> str:
+    loads = launch.total("global-load", "requests")
+    is_staged = launch.total("shared-store", "lanes") >= launch.total("global-load", "lanes")
+    if (
+        cause == "latency"
+        and is_staged
+        and min(loads / launch.warps, launch.barriers / launch.blocks) >= 4
     ):
-        loads = launch.accesses(f"{space}-load")
-        fewest = sum(spot.ideal for spot in loads)
-        once = (
-            launch.touched
-            if space == "global"
-            else sum(spot.ideal for spot in launch.accesses("shared-store"))
-        )
-        matters = space == "global" or limit(launch, "l1") >= limit(launch, "arithmetic")
-        if matters and fewest > 4 * once > 0:
-            most = max(loads, key=lambda spot: spot.ideal)
-            text = f"the same values are loaded from {space} memory again and again. {cure}"
-            yield Finding(
-                limit(launch, "l1") * (fewest - once) / everything, most.place, text, topic, most
-            )
+        return "tiles"
+    is_full = launch.blocks > launch.resident * launch.multiprocessors
+    return "residency" if cause == "occupancy" and is_full else cause
 
 
-def in_threads(launch: Launch) -> Iterator[Finding]:
-    longest = limit(launch, *launch.limits or ["any"])
-    if launch.threads < 32 and launch.blocks > 1:
-        text = (
-            f"each block fills only {launch.threads} of a warp's 32 lanes, and the rest are idle. "
-            "Use blocks of 128 threads or more."
-        )
-        yield Finding(longest, launch.place, text, "blocks")
-    elif launch.card and launch.occupancy < 0.1:
-        few = launch.resident * launch.threads > 200
-        text = (
-            f"`{launch.kernel}` fills {launch.occupancy:.1%} of the card's places for "
-            "threads, so it mostly waits. "
-            + (
-                "Launch more blocks, with less work for each thread."
-                if few
-                else "Give each block more threads, or less shared memory."
-            )
-        )
-        yield Finding(0.9 * longest, launch.place, text, "stride")
-    elif launch.card:
-        text = (
-            f"starting {launch.blocks:,} blocks takes about as long as their work. Give each "
-            "thread more to do."
-        )
-        price = launch.limits["blocks"]
+def saving(us: float, launch: Launch) -> str:
+    if not launch.card:
+        return ""
+    amount = f"about {float(f'{us:.2g}'):,g}" if us >= 0.1 else "under 0.1"
+    return f" That would save {amount} of the predicted {launch.us:,.1f} us."
+
+
+def in_launch(launch: Launch, times: int) -> Iterator[Finding]:
+    found: dict[str, tuple[float, str, Row | None]] = {}
+    for cause, (us, place) in launch.savings.items():
+        name = variant_of(cause, launch)
+        rows = [row for row in launch.accesses(CAUSES[name][1]) if row.place == place]
+        row = max(rows, key=lambda row: row.waste, default=None)
+        # In a small launch little can be saved, but such a conflict will matter in a large one.
+        is_gross = name == "conflicts" and row and row.transactions >= 4 * row.ideal
+        is_worthwhile = us >= max(WORTH_SAYING * launch.us, 0.5)
+        if applies(cause, launch) and (is_worthwhile or (is_gross and launch.occupancy < 0.2)):
+            found[name] = us, place, row
+    if "conflicts" in found:
+        found.pop("occupancy", None)
+    if "global-reuse" in found:
+        found.pop("latency", None)
+    for name, (us, place, row) in found.items():
+        topic, _, words = CAUSES[name]
+        facts: dict[str, object] = dict(vars(launch))
+        if row:
+            each, fewest = row.transactions / row.requests, row.ideal / row.requests
+            facts |= {"does": does(row), "each": each, "fewest": fewest, "lanes": row.lanes}
         yield Finding(
-            price - limit(launch, "memory", "cache", "l1", "arithmetic") / 2
-            if price > 0.8 * longest
-            else 0,
-            launch.place,
-            text,
-            "vectors",
+            times * us, f"{place}: {words.format(**facts)}{saving(us, launch)}", topic, row
         )
-    work = launch.accesses("work")
-    for spot in work:
-        busy = spot.lanes / spot.alive
-        if busy < 0.6:
-            text = (
-                f"divergence: only {busy:.0%} of a warp's threads take this branch or pass, "
-                "and the "
-                "others wait. Let the threads that have work be neighbours."
-            )
-            share = spot.transactions / sum(one.transactions for one in work)
-            yield Finding(
-                limit(launch, "arithmetic") * share * (1 - busy), spot.place, text, "warps"
-            )
 
 
-def in_kernels(profile: Profile) -> Finding | None:
-    """The costliest, over all launches. A kernel that is over at once has none."""
-    found = []
-    for group in profile.groups():
-        launch = group[-1]
-        longest = limit(launch, *launch.limits or ["any"])
-        if launch.accesses() and (not launch.card or (launch.us > 3.5 and longest > 1)):
-            worth = [
-                one
-                for one in (*in_accesses(launch), *in_threads(launch))
-                if one.us > WORTH_SAYING * longest
-            ]
-            found += [(one.us * len(group), one) for one in worth]
-    return max(found, key=lambda pair: pair[0])[1] if found else None
+def in_kernels(profile: Profile) -> list[Finding]:
+    """The one that saves most comes first."""
+    found = (one for group in profile.groups() for one in in_launch(group[-1], len(group)))
+    return sorted(found, key=lambda one: -one.us)
 
 
-def in_copies(profile: Profile) -> Finding | None:
+def in_copies(profile: Profile) -> list[Finding]:
     copies = [
         span for span in profile.spans if span.name in ("upload", "download") and not span.is_kernel
     ]
     copying = sum(span.end - span.begin for span in copies)
     computing = sum(one.us for group in profile.groups() for one in group)
     if copying <= max(2 * computing, 100):
-        return None
+        return []
     text = f"The copies take {copying:,.0f} us in all, and the kernels {computing:,.0f}. "
     if sum(span.end - span.begin for span in copies if span.pageable) > copying / 2:
-        return Finding(copying, "", text + "Copy less often, or from pinned memory.", "pinned")
-    return Finding(copying, "", text + "Keep the data on the GPU for more of the work.", "resident")
+        return [Finding(copying, text + "Copy less often, or from pinned memory.", "pinned")]
+    return [Finding(copying, text + "Keep the data on the GPU for more of the work.", "resident")]

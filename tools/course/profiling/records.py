@@ -1,4 +1,4 @@
-"""Runs a program with every block counted, and reads what the emulator wrote."""
+"""Runs a program with its blocks counted, and reads what the emulator wrote."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 from dataclasses import dataclass, field
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,14 @@ NCU_METRICS = [
 SUMMED = ("requests", "transactions", "ideal", "lanes", "alive", "contended")
 
 
+def position_of(place: str) -> tuple[str, int]:
+    file, _, line = place.rpartition(":")
+    return file, int(line or 0)
+
+
 @dataclass
-class Spot:
-    """One kind of access on one line. For `work`, transactions are estimated instructions."""
+class Row:
+    """One kind of access on one line, or a `branch`: the start of a basic block."""
 
     place: str
     access: str
@@ -46,28 +52,45 @@ class Spot:
         return self.transactions - self.ideal
 
     @property
-    def position(self) -> tuple[str, int]:
-        file, _, line = self.place.rpartition(":")
-        return file, int(line or 0)
+    def is_divergent(self) -> bool:
+        return self.lanes < 0.9 * self.alive
 
 
 @dataclass
 class Launch:
     card: str
     kernel: str
-    place: str
     blocks: int
     threads: int
-    shared_bytes: int
+    sampled: int  # How many blocks were run, or 0 if all were.
+    has_error: int  # The emulator has diagnosed one so far.
+    registers: int
+    spilled_bytes: int
     us: float
+    fixed_us: float
     occupancy: float
-    resident: int
-    touched: float
+    resident: int  # Blocks that fit one SM.
+    multiprocessors: float
+    touched: float  # Sectors. Each block counts each once.
+    barriers: float
+    operations: float  # On floating-point numbers.
+    memory_bytes: float
+    memory_gbs: float
+    peak_gflops: float
     limits: dict[str, float]
-    spots: list[Spot]
+    savings: dict[str, tuple[float, str]]  # By cause: microseconds, and the place.
+    rows: list[Row]
+    instructions: list[tuple[str, str, int]]  # Each one's place and opcode, and how often it ran.
 
-    def accesses(self, start: str | tuple[str, ...] = ("global", "shared")) -> list[Spot]:
-        return [spot for spot in self.spots if spot.access.startswith(start)]
+    @property
+    def warps(self) -> int:
+        return self.blocks * ceil(self.threads / 32)
+
+    def accesses(self, start: str | tuple[str, ...] = ("global", "shared")) -> list[Row]:
+        return [row for row in self.rows if row.access.startswith(start)]
+
+    def total(self, start: str, figure: str = "transactions") -> float:
+        return float(sum(getattr(row, figure) for row in self.accesses(start)))
 
 
 @dataclass
@@ -86,22 +109,26 @@ class Profile:
     spans: list[Span] = field(default_factory=list)
     failed: bool = False
 
+    @property
+    def is_sampled(self) -> bool:
+        return any(one.sampled for one in self.launches)
+
     def groups(self) -> list[list[Launch]]:
         """Launches of one kernel in one shape, the costliest first. A mere delay is left out."""
         found: dict[object, list[Launch]] = {}
         for one in [one for one in self.launches if one.accesses()] or self.launches:
-            places = tuple(spot.place for spot in one.spots)
+            places = tuple(row.place for row in one.rows)
             found.setdefault((one.kernel, one.blocks, one.threads, places), []).append(one)
         return sorted(found.values(), key=lambda group: -sum(one.us for one in group))
 
 
-def by_line(rows: list[dict[str, Any]]) -> list[Spot]:
-    lines: dict[tuple[str, str], Spot] = {}
-    for spot in sorted((Spot(**row) for row in rows), key=lambda spot: -spot.waste):
-        first = lines.setdefault((spot.place, spot.access), spot)
-        for name in SUMMED if first is not spot else ():
-            setattr(first, name, getattr(first, name) + getattr(spot, name))
-    return sorted(lines.values(), key=lambda spot: (spot.position, spot.access))
+def by_line(given: list[dict[str, Any]]) -> list[Row]:
+    lines: dict[tuple[str, str], Row] = {}
+    for row in sorted((Row(**one) for one in given), key=lambda row: -row.waste):
+        first = lines.setdefault((row.place, row.access), row)
+        for name in SUMMED if first is not row else ():
+            setattr(first, name, getattr(first, name) + getattr(row, name))
+    return sorted(lines.values(), key=lambda row: (position_of(row.place), row.access))
 
 
 def take_profile(command: Command, folder: Path | None = None) -> Profile:
@@ -115,9 +142,11 @@ def take_profile(command: Command, folder: Path | None = None) -> Profile:
         lines = file.read_text("utf-8", "replace").split("\n")[:-1] if file.exists() else []
     for fields in map(json.loads, lines):
         if "kernel" in fields:
-            profile.launches.append(Launch(**fields | {"spots": by_line(fields["spots"])}))
+            profile.launches.append(Launch(**fields | {"rows": by_line(fields["rows"])}))
         else:
             profile.spans.append(Span(**fields))
+    if profile.is_sampled:  # The program has found its results wrong, as it should.
+        profile.failed = bool(profile.launches[-1].has_error)
     if not profile.launches and not profile.spans:
         raise CourseError("there is nothing to profile: the code ran no launch or copy")
     return profile
@@ -128,9 +157,16 @@ def write_csv(profile: Profile, path: Path) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(COLUMNS.split(","))
         for number, one in enumerate(profile.launches, 1):
-            for spot in one.accesses():
-                counts = (spot.requests, spot.transactions, spot.ideal, spot.lanes, spot.contended)
+            for row in one.accesses():
+                counts = (row.requests, row.transactions, row.ideal, row.lanes, row.contended)
                 time = f"{one.us:.2f}" if one.card else ""
                 writer.writerow(
-                    [number, one.kernel, *spot.position, spot.access, *map(round, counts), time]
+                    [
+                        number,
+                        one.kernel,
+                        *position_of(row.place),
+                        row.access,
+                        *map(round, counts),
+                        time,
+                    ]
                 )

@@ -28,19 +28,7 @@ LONG_NAMES = {
     "disable-warnings": "w",
 }
 SWITCHES = {"c", "dc", "dw", "dlink", "lib", "run", "V", "w", "MD", "MMD"}
-WITH_VALUE = {
-    "o",
-    "odir",
-    "x",
-    "MF",
-    "MT",
-    "std",
-    "Xcompiler",
-    "Xlinker",
-    "isystem",
-    "include",
-    *"IDUlL",
-}
+WITH_VALUE = {"odir", "MF", "MT", "std", "Xcompiler", "Xlinker", "isystem", "include", *"oxIDUlL"}
 DROPPED = re.compile(
     r"O\d|g|G|debug|device-debug|m64|lineinfo|generate-line-info|pg|profile|v|verbose|link|MP"
     r"|use_fast_math|(expt-)?extended-lambda|expt-relaxed-constexpr|Wno-deprecated-\S+|W(all|extra)"

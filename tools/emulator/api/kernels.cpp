@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/call.h"
+#include "model/assembler.h"
 #include "model/card.h"
 
 using namespace cuda_emulator;
@@ -15,7 +16,8 @@ int most_threads(const Kernel& kernel) {
 
 int resident(const Kernel& kernel, int threads, size_t shared_bytes) {
     if (threads > 1024 || shared_bytes > kernel.most_dynamic_shared_bytes) return 0;
-    return blocks_that_fit(threads, kernel.static_shared_bytes + shared_bytes);
+    return blocks_that_fit(threads, kernel.static_shared_bytes + shared_bytes,
+                           registers_of(kernel).count);
 }
 
 }  // namespace
@@ -58,17 +60,17 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
     });
 }
 
-// PTX has as many registers as it likes, so their number is nominal.
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
     return runtime_call([&] {
         Kernel& found = kernel_at(kernel);
-        result(attributes) = {found.static_shared_bytes,
-                              0,
-                              found.optimised->source->local_bytes,
-                              most_threads(found),
-                              32,
-                              90,
-                              90,
-                              int(found.most_dynamic_shared_bytes)};
+        result(attributes) = {
+            found.static_shared_bytes,
+            0,
+            found.optimised->source->local_bytes + registers_of(found).spilled_bytes,
+            most_threads(found),
+            registers_of(found).count,
+            90,
+            90,
+            int(found.most_dynamic_shared_bytes)};
     });
 }

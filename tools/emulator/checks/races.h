@@ -20,6 +20,21 @@ struct RaceCells {
     unsigned shift = 4;                 // A cell is 16 bytes, until smaller pieces are touched.
     std::uint64_t floor = 0;            // Stamps below this are of earlier launches.
     bool explained = false;
+
+    // Of shared memory since the last barrier: what is written, and what reads have no stamps.
+    struct Extent {
+        std::uint64_t since = 0;
+        int first = 0, last = 0;
+
+        bool meets(const Extent& other) const {
+            return since == other.since && first <= other.last && other.first <= last;
+        }
+        void add(const Extent& more) {
+            *this = since != more.since
+                        ? more
+                        : Extent{since, std::min(first, more.first), std::max(last, more.last)};
+        }
+    } written = {}, deferred = {};
 };
 
 class Races : public RegionObserver<RaceCells> {
@@ -96,16 +111,18 @@ public:
             fit(*access.region, list, access.bytes);
         const std::uint64_t first_stamp = now_ | std::uint64_t{32} * warp.number << thread_shift |
                                           access.kind << kind_shift | access.instruction->id;
-        // Between two barriers, a tile is mostly only read. Then no stamps are ever needed.
-        if (list == RaceCells::Reads && access.region->space == Space::Shared &&
-            cells.latest[RaceCells::Writes] < barrier_ &&
-            cells.latest[RaceCells::Atomics] < barrier_) {
-            if (deferred_count_ == std::size(deferred_)) stamp_deferred();
-            Deferred& read = deferred_[deferred_count_++];
-            read.access = access, read.warp = &warp, read.first_stamp = first_stamp;
-            return;
+        if (access.region->space == Space::Shared) {
+            // Between two barriers, a tile is mostly only read. Then no stamps are ever needed.
+            const RaceCells::Extent extent = extent_of(access);
+            if (list == RaceCells::Reads && !cells.written.meets(extent)) {
+                if (deferred_count_ == std::size(deferred_)) stamp_deferred();
+                Deferred& read = deferred_[deferred_count_++];
+                read.access = access, read.warp = &warp, read.first_stamp = first_stamp;
+                return cells.deferred.add(extent);
+            }
+            if (cells.deferred.meets(extent)) stamp_deferred();
+            if (list != RaceCells::Reads) cells.written.add(extent);
         }
-        if (access.region->space == Space::Shared) stamp_deferred();
         check(warp, access, first_stamp);
     }
 
@@ -120,6 +137,16 @@ private:
 
     static const Instruction& code_of(std::uint64_t stamp) {
         return instruction_with_id(stamp & 0xffffff);
+    }
+
+    RaceCells::Extent extent_of(const WarpAccess& access) const {
+        int first = int(access.offsets[0]), last = int(access.offsets[31]);
+        if (!access.is_contiguous) {
+            for (int lane = 0; lane < 32; ++lane)
+                first = std::min(first, int(access.offsets[lane])),
+                last = std::max(last, int(access.offsets[lane]));
+        }
+        return {barrier_, first, last + int(access.bytes) - 1};
     }
 
     void check(Warp& warp, const WarpAccess& access, std::uint64_t first_stamp) {
@@ -177,6 +204,7 @@ private:
                 own[(access.offsets[0] >> shift) + lane] = first_stamp + (lane << thread_shift);
             return true;
         }
+        if (list != RaceCells::Writes && all_of_earlier_blocks(own, access, cells)) return true;
         for (unsigned left = lanes; left != 0; left &= left - 1) {
             const int lane = __builtin_ctz(left);
             const size_t cell = access.offsets[lane] >> shift;
@@ -192,6 +220,17 @@ private:
             }
         }
         return true;
+    }
+
+    // Such a stamp stays, as in an input that many blocks read.
+    bool all_of_earlier_blocks(const std::uint64_t* stamps, const WarpAccess& access,
+                               const RaceCells& cells) const {
+        const std::uint64_t floor = cells.floor, span = block_ - floor;
+        bool all = stamps[access.offsets[0] >> cells.shift] - floor < span;
+        if (!all) return false;
+        for (const std::uint64_t offset : access.offsets)
+            all &= stamps[offset >> cells.shift] - floor < span;
+        return all;
     }
 
     static int second_list(int list) {

@@ -91,6 +91,7 @@ bool decode_integer(Decoder& d) {
     if (name == "add") return bind_integers<2, false>(d, [](auto a, auto b) { return a + b; });
     if (name == "sub") return bind_integers<2, false>(d, [](auto a, auto b) { return a - b; });
     if (name == "neg") return bind_integers<1, false>(d, [](auto a) { return -a; });
+    if (name == "min" || name == "max") d.out.unit = Unit::Integer;
     if (name == "min")
         return bind_integers<2, true>(d, [](auto a, auto b) { return a < b ? a : b; });
     if (name == "max")
@@ -102,27 +103,14 @@ bool decode_integer(Decoder& d) {
     }
     if (name != "div" && name != "rem") return false;
     d.out.mode = int{name == "rem"};
-    d.out.cost = d.out.type.bytes == 8 ? 70 : 20;
+    d.out.unit = d.out.type.bytes == 8 ? Unit::LongDivision : Unit::IntDivision;
     return d.bind(for_integer<true>(d.out.type, []<class T>(T) -> Handler { return divide<T>; }),
                   2);
 }
 
-enum Rare : std::uint8_t {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Fma,
-    Rcp,
-    Sqrt,
-    Rsqrt,
-    Sin,
-    Cos,
-    Lg2,
-    Ex2,
-    Tanh,
-    DivApprox
-};
+// clang-format off
+enum Rare : std::uint8_t { Add, Sub, Mul, Div, Fma, Rcp, Sqrt, Rsqrt, Sin, Cos, Lg2, Ex2, Tanh, DivApprox };
+// clang-format on
 constexpr std::string_view rare_names[] = {"add",   "sub", "mul", "div", "fma", "rcp", "sqrt",
                                            "rsqrt", "sin", "cos", "lg2", "ex2", "tanh"};
 constexpr int flushes = 1 << 8, saturates = 1 << 9, rounding_shift = 10;
@@ -138,36 +126,14 @@ double fast_sine(float angle, double quarter_turns) {
 // Not inlined, so that it runs between the changes of the rounding mode.
 template <class T>
 [[gnu::noipa]] T evaluate(Rare operation, T a, T b, T c) {
-    switch (operation) {
-        case Add:
-            return a + b;
-        case Sub:
-            return a - b;
-        case Mul:
-            return a * b;
-        case Div:
-            return a / b;
-        case Fma:
-            return std::fma(a, b, c);
-        case Rcp:
-            return 1 / a;
-        case Sqrt:
-            return std::sqrt(a);
-        case Rsqrt:
-            return T(1 / std::sqrt(double(a)));
-        case Sin:
-            return T(fast_sine(float(a), 0));
-        case Cos:
-            return T(fast_sine(float(a), 1));
-        case Lg2:
-            return std::log2(a);
-        case Ex2:
-            return std::exp2(a);
-        case Tanh:
-            return std::tanh(a);
-        default:
-            return std::fabs(b) > 0x1p126F ? a * 0 : a / b;
-    }
+    if (operation == Sin || operation == Cos) return T(fast_sine(float(a), operation - Sin));
+    if (operation == Lg2) return std::log2(a);
+    if (operation == Ex2) return std::exp2(a);
+    if (operation == Tanh) return std::tanh(a);
+    if (operation == Rsqrt) return T(1 / std::sqrt(double(a)));
+    if (operation == DivApprox) return std::fabs(b) > 0x1p126F ? a * 0 : a / b;
+    const T results[] = {a + b, a - b, a * b, a / b, std::fma(a, b, c), 1 / a, std::sqrt(a)};
+    return results[operation];
 }
 
 template <class T>
@@ -206,6 +172,7 @@ bool decode_float(Decoder& d) {
     if (name == "neg" || name == "abs" || name == "min" || name == "max" || name == "copysign") {
         d.allow("ftz");
         if (name == "neg" || name == "abs") d.out.cost = 0;  // The next instruction does it.
+        if (d.out.type.bytes == 4) d.out.unit = Unit::Integer;
         if (name == "neg") return bind_floats<1>(d, [](auto a) { return -a; });
         if (name == "abs") return bind_floats<1>(d, [](auto a) { return std::fabs(a); });
         if (name == "min")
@@ -217,8 +184,13 @@ bool decode_float(Decoder& d) {
     const auto operation = Rare(std::ranges::find(rare_names, name) - rare_names);
     if (operation == DivApprox) return false;
     d.allow("rn rz rm rp approx full ftz sat");
-    if (operation == Div || operation >= Rcp)
-        d.out.cost = d.has("approx") || d.has("full") ? 4 : 12;
+    if (operation == Div || operation >= Rcp) {
+        const bool is_fast = d.has("approx") || d.has("full");
+        d.out.unit = d.out.type.bytes == 8 ? Unit::DoubleDivision
+                     : is_fast             ? Unit::Special
+                                           : Unit::Division;
+        d.out.cost = operation == Div || is_fast ? 1 : 0.8F;
+    }
     d.out.mode = (d.has("ftz") ? flushes : 0) | (d.has("sat") ? saturates : 0) |
                  (d.which({"rz", "rm", "rp"}) + 1) << rounding_shift;
     if (d.out.mode == 0 && !d.has("approx")) {

@@ -117,6 +117,9 @@ bool decode_bits(Decoder& d) {
         d.out.cost = 0;  // A comparison does it as well.
         return d.bind(combine_predicates, d.out.mode < 3 ? 2 : 1);
     }
+    if (name == "and" || name == "or" || name == "xor" || name == "shr" || name == "shf")
+        d.out.unit = Unit::Integer;
+    if (name == "popc" || name == "clz" || name == "brev") d.out.unit = Unit::Special;
     if (name == "and") return bind_integers<2, false>(d, [](auto a, auto b) { return a & b; });
     if (name == "or") return bind_integers<2, false>(d, [](auto a, auto b) { return a | b; });
     if (name == "xor") return bind_integers<2, false>(d, [](auto a, auto b) { return a ^ b; });

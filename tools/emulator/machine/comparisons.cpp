@@ -44,11 +44,12 @@ const Instruction* select(Warp& warp, const Instruction& instruction) {
 bool decode_comparison(Decoder& d) {
     const Type type = d.out.type;
     if (d.name == "selp") {
-        d.out.unit = Unit::Arithmetic;
+        d.out.unit = Unit::Integer;
         return d.bind(type.bytes == 8 ? select<std::uint64_t> : select<std::uint32_t>, 3,
                       {type, type, predicate_type});
     }
     if (d.name != "setp") return false;
+    if (d.out.unit != Unit::Double) d.out.unit = Unit::Integer;
     d.allow("lt eq le gt ne ge num nan ltu equ leu gtu neu geu lo ls hi hs ftz");
     d.out.mode = std::max(d.which({"-", "lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu",
                                    "equ", "leu", "gtu", "neu", "geu"}),

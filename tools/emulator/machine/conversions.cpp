@@ -192,9 +192,12 @@ bool decode_conversion(Decoder& d) {
     const Type to = d.out.type, from = d.out.source_type;
     d.allow("rn rz rm rp rni rzi rmi rpi sat ftz");
     if (from.bytes == 0 || to.kind == 'p' || (to.kind == 'f' && to.bytes == 1)) throw Unsupported();
-    const bool has_float = to.kind == 'f' || from.kind == 'f';
-    d.out.unit = has_float ? Unit::Arithmetic : Unit::Free;
-    d.out.cost = 4;
+    // Between halves and floats, and from ints to floats, no special unit is needed.
+    const bool is_simple = to.kind == 'f' && std::max(to.bytes, from.bytes) == 4 &&
+                           (from.kind != 'f' || from.bytes != to.bytes);
+    d.out.unit = to.kind != 'f' && from.kind != 'f' ? Unit::Free
+                 : is_simple                        ? Unit::Integer
+                                                    : Unit::Special;
     d.out.mode = std::max(d.which({"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi"}), 0) +
                  (d.has("sat") ? clamps : 0);
     const bool fits = (d.operand(0).bytes == 8) == (to.bytes == 8) &&

@@ -33,8 +33,14 @@ struct Type {
     unsigned bytes = 0;
 };
 
-// Where an instruction's time goes on a GPU.
-enum class Unit : std::uint8_t { Free, Arithmetic, Double, Memory, Shuffle, Branch };
+// Where an instruction's time goes on a GPU. tools/calibrate times each. The compiler makes a
+// sequence of the last six, which mostly has branches.
+// clang-format off
+enum class Unit : std::uint8_t {
+    Free, Arithmetic, Integer, Double, Special, Shuffle, Memory, Branch,
+    IntDivision, Division, LongDivision, DoubleDivision, Function, DoubleFunction, Units
+};
+// clang-format on
 
 struct Instruction {
     Handler run = nullptr;
@@ -47,7 +53,8 @@ struct Instruction {
     unsigned length = 0;  // Of the basic block that it ends.
     unsigned id = 0;      // Among all of the program's.
     Unit unit = Unit::Arithmetic;
-    unsigned cost = 1;  // About how many instructions a GPU needs for it.
+    int unrolled = 1;  // Of the branch that ends a loop: the passes that a GPU runs as one.
+    float cost = 1;    // Against the operation with which its unit was timed.
 
     Access::Kind access = Access::Read;
     bool is_volatile = false;
@@ -58,6 +65,8 @@ struct Instruction {
 
     const ptx::Instruction* text = nullptr;
     Function* function = nullptr;
+
+    unsigned bytes() const { return type.bytes * mode; }  // Of an access, for each lane.
 };
 
 constexpr size_t most_local_bytes = size_t{512} << 10;  // Of a thread.
@@ -157,8 +166,10 @@ struct Warp {
     }
 
     // As on a GPU, the lanes' local memories are interleaved.
+    static constexpr size_t local_piece = 16;
     char* local(size_t offset, int lane) {
-        return &local_memory[offset / 16 * 512 + lane * 16 + offset % 16];
+        return &local_memory[(offset / local_piece * 32 + lane) * local_piece +
+                             offset % local_piece];
     }
 };
 

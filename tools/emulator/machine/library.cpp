@@ -10,7 +10,7 @@ namespace {
 
 struct LibraryFunction {
     const char* name;
-    unsigned cost;  // About how many instructions a GPU needs.
+    unsigned cost;  // In percent of logf's time, or log's, as measured on an H100.
     void (*run)(const LibraryCall&);
 };
 
@@ -63,30 +63,33 @@ void fail_assertion(const LibraryCall& call) {
 // The host's maths library stands in, so the last bits can differ from a GPU's.
 #define ONE(name, cost, function) \
     {name, cost, [](const LibraryCall& call) { apply(call, function); }}
-#define MATHS(name, cost, Result, ...) \
-    ONE(#name "f", cost, &::name##f),  \
-        ONE(#name, 2 * (cost), static_cast<Result (*)(__VA_ARGS__)>(::name))
-#define UNARY(name, cost) MATHS(name, cost, double, double)
-#define BINARY(name, cost) MATHS(name, cost, double, double, double)
+#define MATHS(name, float_cost, double_cost, Result, ...) \
+    ONE(#name "f", float_cost, &::name##f),               \
+        ONE(#name, double_cost, static_cast<Result (*)(__VA_ARGS__)>(::name))
+#define UNARY(name, ...) MATHS(name, __VA_ARGS__, double, double)
+#define BINARY(name, ...) MATHS(name, __VA_ARGS__, double, double, double)
 
 // Those with no cost have effects, and are left out of a dry run.
 // clang-format off
 const LibraryFunction library[] = {
-    UNARY(exp, 8), UNARY(exp2, 6), UNARY(exp10, 10), UNARY(expm1, 16), UNARY(log, 24),
-    UNARY(log2, 24), UNARY(log10, 24), UNARY(log1p, 24), UNARY(logb, 6), UNARY(sin, 24),
-    UNARY(cos, 24), UNARY(tan, 36), UNARY(asin, 24), UNARY(acos, 24), UNARY(atan, 24),
-    UNARY(sinh, 24), UNARY(cosh, 24), UNARY(tanh, 16), UNARY(asinh, 36), UNARY(acosh, 36),
-    UNARY(atanh, 36), UNARY(cbrt, 36), UNARY(erf, 24), UNARY(erfc, 36), UNARY(tgamma, 60),
-    UNARY(lgamma, 60), UNARY(j0, 60), UNARY(j1, 60), UNARY(y0, 60), UNARY(y1, 60),
-    BINARY(pow, 60), BINARY(atan2, 36), BINARY(hypot, 16), BINARY(fmod, 60), BINARY(remainder, 60),
-    BINARY(fdim, 2), BINARY(nextafter, 8),
-    MATHS(ldexp, 6, double, double, int), MATHS(scalbn, 6, double, double, int),
-    MATHS(ilogb, 6, int, double), MATHS(lrint, 4, long, double), MATHS(lround, 6, long, double),
-    MATHS(llrint, 4, long long, double), MATHS(llround, 6, long long, double),
+    UNARY(exp, 40, 42), UNARY(exp2, 25, 48), UNARY(exp10, 40, 53), UNARY(expm1, 113, 72),
+    UNARY(log, 100, 100), UNARY(log2, 107, 105), UNARY(log10, 104, 105), UNARY(log1p, 96, 167),
+    UNARY(logb, 45, 21), UNARY(sin, 115, 58), UNARY(cos, 120, 59), UNARY(tan, 110, 97),
+    UNARY(asin, 92, 109), UNARY(acos, 96, 138), UNARY(atan, 75, 65), UNARY(sinh, 102, 34),
+    UNARY(cosh, 89, 70), UNARY(tanh, 70, 115), UNARY(asinh, 148, 208), UNARY(acosh, 156, 140),
+    UNARY(atanh, 130, 134), UNARY(cbrt, 68, 67), UNARY(erf, 95, 141), UNARY(erfc, 196, 187),
+    UNARY(tgamma, 132, 110), UNARY(lgamma, 255, 239), UNARY(j0, 121, 70), UNARY(j1, 133, 71),
+    UNARY(y0, 363, 311), UNARY(y1, 338, 232), BINARY(pow, 310, 250), BINARY(atan2, 158, 129),
+    BINARY(hypot, 105, 56), BINARY(fmod, 159, 127), BINARY(remainder, 190, 134),
+    BINARY(fdim, 23, 8), BINARY(nextafter, 107, 39),
+    MATHS(ldexp, 25, 20, double, double, int), MATHS(scalbn, 25, 20, double, double, int),
+    MATHS(ilogb, 45, 20, int, double), MATHS(lrint, 30, 10, long, double),
+    MATHS(lround, 30, 10, long, double), MATHS(llrint, 30, 10, long long, double),
+    MATHS(llround, 30, 10, long long, double),
     {"nanf", 1, [](const LibraryCall& call) { call.give(NAN); }},
     {"nan", 1, [](const LibraryCall& call) { call.give(double(NAN)); }},
-    ONE("sincosf", 36, sine_and_cosine<float>), ONE("sincos", 72, sine_and_cosine<double>),
-    ONE("modff", 6, fraction_and_whole<float>), ONE("modf", 12, fraction_and_whole<double>),
+    ONE("sincosf", 150, sine_and_cosine<float>), ONE("sincos", 80, sine_and_cosine<double>),
+    ONE("modff", 30, fraction_and_whole<float>), ONE("modf", 10, fraction_and_whole<double>),
     {"vprintf", 0, [](const LibraryCall& call) { call.give(print_from_kernel(call)); }},
     {"__assert_fail", 0, fail_assertion},
     {"malloc", 0, allocate_in_kernel}, {"_Znwm", 0, allocate_in_kernel}, {"_Znam", 0, allocate_in_kernel},
@@ -120,10 +123,10 @@ bool decode_library_call(Decoder& decoder, std::string symbol) {
         !std::ranges::all_of(decoder.operand(0).items, is_local))
         throw Unsupported();
     decoder.out.mode = int(found - library);
-    decoder.out.cost = found->cost;
+    decoder.out.cost = float(found->cost) / 100;
     decoder.out.unit = symbol.ends_with('f') && symbol != "erf" && symbol != "modf"
-                           ? Unit::Arithmetic
-                           : Unit::Double;
+                           ? Unit::Function
+                           : Unit::DoubleFunction;
     decoder.out.run = call_library;
     return true;
 }

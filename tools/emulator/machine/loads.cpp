@@ -70,6 +70,8 @@ char* private_bytes(Warp& warp, int lane, std::uint64_t address, size_t bytes) {
     for (access.is_contiguous = false; left != 0; left &= ~access.lanes) {
         access.region = regions[__builtin_ctz(left)];
         access.lanes = 0;
+        std::ranges::fill(access.offsets,
+                          addresses[__builtin_ctz(left)] - address_of(access.region->base));
         each_lane(left, [&](int lane) {
             if (regions[lane] != access.region) return;
             access.lanes |= 1U << lane;
@@ -96,8 +98,7 @@ char* private_bytes(Warp& warp, int lane, std::uint64_t address, size_t bytes) {
                                            WarpAccess& access) {
     const Value& base = instruction.operands[instruction.results];
     const std::uint64_t* addresses = warp.lanes<std::uint64_t>(base);
-    const unsigned active = warp.active,
-                   bytes = access.bytes = instruction.type.bytes * instruction.mode;
+    const unsigned active = warp.active, bytes = access.bytes = instruction.bytes();
     access.instruction = &instruction;
     access.kind = instruction.access;
     const std::uint64_t first = addresses[__builtin_ctz(active)] + instruction.offset;
@@ -107,19 +108,22 @@ char* private_bytes(Warp& warp, int lane, std::uint64_t address, size_t bytes) {
                         last = region->usable - bytes;
     const std::uint64_t start = first - address_of(region->base);
     std::uint64_t all = 0, outside = 0, irregular = 0, regular = start;
+    const auto place_lanes = [&](const auto& offset_of) __attribute__((always_inline)) {
+#pragma GCC unroll 8
+        for (int lane = 0; lane < 32; ++lane) {
+            const std::uint64_t offset = access.offsets[lane] = offset_of(lane);
+            all |= offset;
+            outside |= last - offset;
+            irregular |= offset ^ regular;
+            regular += bytes;
+        }
+    };
     // An idle lane stands in for the first active one.
-    for (int lane = 0; lane < 32; ++lane) access.offsets[lane] = addresses[lane] + shift;
-    if (active != ~0U) {
-        for (int lane = 0; lane < 32; ++lane)
-            access.offsets[lane] =
-                (active & lane_bits.of[lane]) != 0 ? access.offsets[lane] : start;
-    }
-    for (const std::uint64_t offset : access.offsets) {
-        all |= offset;
-        outside |= last - offset;
-        irregular |= offset ^ regular;
-        regular += bytes;
-    }
+    active == ~0U ? place_lanes([&](int lane) { return addresses[lane] + shift; })
+                  : place_lanes([&](int lane) {
+                        const std::uint64_t own = addresses[lane] + shift;
+                        return (active & lane_bits.of[lane]) != 0 ? own : start;
+                    });
     if ((outside | all) >> 63 != 0 || (all & (bytes - 1)) != 0) return nullptr;
     access.region = region;
     access.lanes = active;
@@ -128,20 +132,21 @@ char* private_bytes(Warp& warp, int lane, std::uint64_t address, size_t bytes) {
     return region->data;
 }
 
-// Members of a struct are mostly loaded through its address, which is the same in every lane.
-char* locate_parameter(Warp& warp, const Instruction& instruction, WarpAccess& access) {
+// A parameter, or an element of a thread's own array, mostly has one address in all lanes.
+char* locate_private(Warp& warp, const Instruction& instruction, WarpAccess& access) {
     const std::uint64_t* addresses =
         warp.lanes<std::uint64_t>(instruction.operands[instruction.results]);
-    const std::uint64_t first = addresses[__builtin_ctz(warp.active)];
-    bool is_same =
-        first >> 32 == parameter_window >> 32 && (first + instruction.offset) % access.bytes == 0;
-    for (int lane = 0; lane < 32; ++lane)
-        is_same &= addresses[lane] == first || (warp.active & lane_bits.of[lane]) == 0;
-    std::fill_n(access.offsets, 32, 0);
+    const std::uint64_t first = addresses[__builtin_ctz(warp.active)],
+                        address = first + instruction.offset;
+    const std::uint64_t step = address < parameter_window ? Warp::local_piece : 0;
+    std::uint64_t different = address & (access.bytes - 1);
+    for (int lane = 0; lane < 32; ++lane) {
+        different |=
+            (addresses[lane] ^ first) & -std::uint64_t{(warp.active & lane_bits.of[lane]) != 0};
+        access.offsets[lane] = lane * step;
+    }
     access.is_contiguous = false;
-    return is_same && instruction.offset < 1 << 16
-               ? private_bytes(warp, 0, first + instruction.offset, access.bytes)
-               : nullptr;
+    return different == 0 ? private_bytes(warp, 0, address, access.bytes) : nullptr;
 }
 
 // Calls `action` with each active lane and its bytes.
@@ -158,7 +163,7 @@ template <class T>
 const Instruction* load(Warp& warp, const Instruction& instruction) {
     WarpAccess access;
     char* data = locate(warp, instruction, access);
-    if (data == nullptr) data = locate_parameter(warp, instruction, access);
+    if (data == nullptr) data = locate_private(warp, instruction, access);
     if (data == nullptr || instruction.operands[0].is_wide != (sizeof(T) == 8)) {
         each_place(warp, instruction, access, data, [&](int lane, const char* from) {
             for (int i = 0; i < instruction.results; ++i)
@@ -188,11 +193,15 @@ const Instruction* store(Warp& warp, const Instruction& instruction) {
     WarpAccess access;
     char* data = locate(warp, instruction, access);
     const Value* values = instruction.operands + 1;
+    if (data == nullptr) data = locate_private(warp, instruction, access);
     warp.changed_memory = true;
-    if (data != nullptr && access.is_contiguous && instruction.count == 2 &&
+    if (data != nullptr && warp.active == ~0U && instruction.count == 2 &&
         values->is_wide == (sizeof(T) == 8)) {
-        std::copy_n(warp.lanes<LaneOf<T>>(*values), 32,
-                    reinterpret_cast<T*>(data + access.offsets[0]));
+        const LaneOf<T>* from = warp.lanes<LaneOf<T>>(*values);
+        if (access.is_contiguous)
+            std::copy_n(from, 32, reinterpret_cast<T*>(data + access.offsets[0]));
+        for (int lane = 0; lane < 32 && !access.is_contiguous; ++lane)
+            *reinterpret_cast<T*>(data + access.offsets[lane]) = T(from[lane]);
     } else {
         each_place(warp, instruction, access, data, [&](int lane, char* to) {
             for (int i = 0; i < instruction.mode; ++i)
@@ -280,7 +289,8 @@ void decode_transfer(Decoder& d, bool is_load) {
     out.access = is_load ? Access::Read : Access::Write;
     out.is_volatile = d.which({"volatile", "relaxed", "acquire", "release"}) >= 0;
     out.is_read_only = d.has("nc");
-    if (d.has("param") || d.has("const")) out.unit = Unit::Free;
+    if (d.has("param") || (d.has("const") && address.kind != ptx::Operand::Register))
+        out.unit = Unit::Free;
     out.run = bytes == 8 ? transfer<std::uint64_t>(is_load)
               : bytes == 4
                   ? (is_signed ? transfer<std::int32_t>(is_load) : transfer<std::uint32_t>(is_load))

@@ -13,7 +13,7 @@ struct WarpAccess {
     Access::Kind kind;
     unsigned bytes, lanes;
     bool is_contiguous;  // All 32 lanes take part, and each follows the one before.
-    alignas(64) std::uint64_t offsets[32];
+    alignas(64) std::uint64_t offsets[32];  // A lane that takes no part has another's.
 
     Access of(int lane) const { return {region->base + offsets[lane], bytes, kind, instruction}; }
     std::string stored(const Warp& warp, int lane) const;

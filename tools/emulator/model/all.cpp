@@ -1,8 +1,12 @@
 // This folder as one unit, which compiles much sooner than its files one by one.
+#include "assembler.cpp"
+#include "block_counter.cpp"
+#include "cache.cpp"
 #include "card.cpp"
-#include "counter.cpp"
 #include "durations.cpp"
 #include "latency.cpp"
 #include "profile.cpp"
 #include "schedule.cpp"
 #include "tally.cpp"
+#include "unrolling.cpp"
+#include "waste.cpp"

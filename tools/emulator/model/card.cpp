@@ -7,8 +7,6 @@
 #include <cstdio>
 #include <cstring>
 
-#include "machine/memory.h"
-
 namespace cuda_emulator {
 
 extern const char shipped_cards[];  // Each is "[name]", and then its file.
@@ -38,12 +36,16 @@ std::string text_of(const std::string& name) {
 
 Card* read_card(const std::string& name) {
     const std::string all = "\n" + text_of(name);
-    const auto value = [&](const std::string& key) {
+    const auto find = [&](const std::string& key) {
         for (size_t at = 0; (at = all.find("\n" + key, at)) != all.npos;) {
             at = all.find_first_not_of(" \t", at + 1 + key.size());
-            if (at != all.npos && all[at] == '=')
-                return all.substr(at + 1, all.find_first_of("#\r\n", at) - at - 1);
+            if (at != all.npos && all[at] == '=') return at;
         }
+        return all.npos;
+    };
+    const auto value = [&](const std::string& key) {
+        const size_t at = find(key);
+        if (at != all.npos) return all.substr(at + 1, all.find_first_of("#\r\n", at) - at - 1);
         reject(name, "has no line for `" + key + "`; `./course calibrate` writes a whole file");
     };
     const auto number = [&](const std::string& key) {
@@ -63,6 +65,10 @@ Card* read_card(const std::string& name) {
     found->name.erase(0, found->name.find_first_not_of(' '));
 #define READ(key) found->key = number(#key);
     CARD_CONSTANTS(READ)
+    const Card* h100 = find("integer_ns") == all.npos ? read_card("h100") : nullptr;
+#define READ_OR_SCALE(key, like) \
+    found->key = h100 != nullptr ? h100->key * found->like / h100->like : number(#key);
+    CARD_LATER_CONSTANTS(READ_OR_SCALE)
     return found;
 }
 
@@ -77,13 +83,20 @@ const Card* card() {
     return chosen;
 }
 
-int blocks_that_fit(size_t threads, size_t shared_bytes) {
-    const Card* c = card();
+const Card& some_card() {
+    static const Card& chosen = *(card() != nullptr ? card() : read_card("h100"));
+    return chosen;
+}
+
+// Each quarter of a multiprocessor has 512 registers for each lane, and gives them out by eights.
+int blocks_that_fit(size_t threads, size_t shared_bytes, int registers) {
+    const Card& c = some_card();
     const double warps = std::ceil(double(threads) / 32),
                  shared = std::ceil(double(shared_bytes) / 128) * 128 + 1024;
-    return int(std::min({(c != nullptr ? c->resident_threads : 2048) / 32 / warps,
-                         c != nullptr ? c->resident_blocks : 32,
-                         (c != nullptr ? c->shared_bytes : most_shared_bytes + 1024) / shared}));
+    const double by_registers = 4 * std::floor(64 / std::ceil(registers / 8.0)) / warps;
+    // They are an estimate, which must never say that a block cannot run.
+    return int(std::min({c.resident_threads / 32 / warps, c.resident_blocks,
+                         c.shared_bytes / shared, std::max(by_registers, 1.0)}));
 }
 
 }  // namespace cuda_emulator

@@ -14,22 +14,40 @@
     X(shared_int_ns) X(shared_float_ns) X(float_ns) X(double_ns) X(chain_ns) X(copy_call_us) \
     X(copy_us) X(handover_us) X(upload_gbs) X(download_gbs) X(pageable_up_gbs) \
     X(pageable_down_gbs) X(zero_copy_gbs)
+
+// The first format lacks these. Each is then to its second as on an H100.
+#define CARD_OPERATION(X, name, rate, latency) X(name##_ns, rate) X(name##_chain_ns, latency)
+#define CARD_LATER_CONSTANTS(X) \
+    X(line_miss_ns, line_load_ns) X(shared_latency_ns, l1_latency_ns) X(constant_ns, chain_ns) \
+    X(local_ns, chain_ns) X(double_chain_ns, double_ns) \
+    CARD_OPERATION(X, integer, float_ns, chain_ns) \
+    CARD_OPERATION(X, special, chain_ns, chain_ns) \
+    CARD_OPERATION(X, shuffle, chain_ns, chain_ns) \
+    CARD_OPERATION(X, division, float_ns, chain_ns) \
+    CARD_OPERATION(X, int_division, float_ns, chain_ns) \
+    CARD_OPERATION(X, long_division, float_ns, chain_ns) \
+    CARD_OPERATION(X, function, float_ns, chain_ns) \
+    CARD_OPERATION(X, double_division, double_ns, double_ns) \
+    CARD_OPERATION(X, double_function, double_ns, double_ns)
 // clang-format on
 
 namespace cuda_emulator {
 
 struct Card {
     std::string name;
-#define CARD_MEMBER(key) double key = -1;
+#define CARD_MEMBER(key, ...) double key = -1;
     CARD_CONSTANTS(CARD_MEMBER)
+    CARD_LATER_CONSTANTS(CARD_MEMBER)
 
     double cycle_ns() const { return 1e6 / clock_khz; }
 };
 
 // The one that CUDA_EMULATOR_CARD names, or null for "none".
 const Card* card();
+// With none, an H100 still answers for occupancy, and ranks a profile's findings.
+const Card& some_card();
 
-// How many blocks fit one multiprocessor, by their threads and shared memory.
-int blocks_that_fit(size_t threads, size_t shared_bytes);
+// How many blocks fit one multiprocessor, by their threads, shared memory and registers.
+int blocks_that_fit(size_t threads, size_t shared_bytes, int registers);
 
 }  // namespace cuda_emulator

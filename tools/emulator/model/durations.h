@@ -5,15 +5,21 @@
 
 namespace cuda_emulator {
 
-struct Prediction {
-    double us = 0;
-    double occupancy = 0;  // The share of the card's places for threads that it fills.
-    int resident_blocks = 0;
-    std::map<std::string, double> limits = {};  // The microseconds that each alone would take.
+struct Saving {
+    double us;
+    const Instruction* at;  // Null if the launch's shape is the cause.
 };
 
-// Both also note what is now in the L2 cache.
-Prediction predict_kernel(const Tally& tally);
+struct Prediction {
+    double us = 0;
+    double occupancy = 0;  // The share of the card's resident threads that it has.
+    int resident_blocks = 0;
+    double memory_bytes = 0;
+    std::map<std::string, double> limits = {};   // The microseconds that each alone would take.
+    std::map<std::string, Saving> savings = {};  // By cause, if it alone were cured.
+};
+
+Prediction predict_kernel(const Launch& launch, const Tally& tally, bool with_savings);
 double predict_transfer(const Step& step);
 
 }  // namespace cuda_emulator

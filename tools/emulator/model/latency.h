@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/instruction.h"
+#include "model/card.h"
 
 namespace cuda_emulator {
 
@@ -14,17 +15,25 @@ struct Chain {
     Chain operator+(const Chain& other) const {
         return {ns + other.ns, far_loads + other.far_loads};
     }
-    void keep_longer(const Chain& other);
+    Chain operator*(double times) const { return {times * ns, times * far_loads}; }
+    void keep_longer(const Chain& other) {
+        static const double far_ns = some_card().l2_latency_ns;
+        if (other.with(far_ns) > with(far_ns)) *this = other;
+    }
 };
 
 // ptxas turns short branches into predicates, and puts loads as early as their addresses and the
 // stores allow. So within one pass of a loop, an instruction waits only for its sources and guards.
 class Latency {
 public:
-    enum Memory : std::uint8_t { None, Shared, Near, Far };
+    struct Step {
+        Chain latency;
+        double issue_ns;
+        int memory;  // Which of three that cannot overlap it touches, or -1.
+    };
 
-    void executed(const Warp& warp, const Instruction& instruction, Memory memory);
-    void wait(const Warp& warp, unsigned cycles);
+    void executed(const Warp& warp, const Instruction& instruction, const Step& step);
+    void wait(const Warp& warp, double ns) { warps_[warp.number].issue_ns += ns; }
     void pass_barrier();
     // Returns the block's time, and starts afresh.
     Chain end_block();
@@ -32,9 +41,10 @@ public:
 private:
     struct Timeline {
         Chain began = {}, last_issued = {};  // Of this pass.
-        Chain stored[2] = {};                // To global memory, and to shared.
-        double cycles = 0;                   // To issue its instructions.
-        std::vector<Chain> ready;            // For each register.
+        Chain stored[3] = {};
+        double issue_ns = 0;
+        int passes = 0;
+        std::vector<Chain> ready = {};  // For each register.
     };
     Timeline warps_[32];
 };

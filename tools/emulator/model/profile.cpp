@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "model/card.h"
+#include "model/assembler.h"
 
 namespace cuda_emulator {
 namespace {
@@ -14,54 +14,109 @@ void write_line(const std::string& line) {
     std::fflush(file);
 }
 
-std::string counters_json(const Tally::Key& key, const Counters& own, double scale) {
-    const auto& [exact_place, kind, shared] = key;
-    const char* const kinds[] = {"load", "store", "atomic", "work"};
+std::string place_json(const Instruction& instruction) {
+    static auto& known = *new std::unordered_map<const Instruction*, std::string>;
+    std::string& found = known[&instruction];
+    return found.empty() ? found = json_string(place(site_of(instruction))) : found;
+}
+
+void append(std::string& list, const std::string& item) {
+    list += (list.empty() ? "" : ",") + item;
+}
+
+std::string counters_json(const Counters& own) {
+    const char* const memories[] = {"global-", "shared-", "local-", "constant-"};
+    const char* const kinds[] = {"load", "store", "atomic", "atomic"};
     const Traffic& traffic = own.traffic;
+    const bool is_access = own.memory != Memory::None;
     std::string example;
-    for (const long offset : own.example)
-        example += text("%s%ld", example.empty() ? "" : ",", offset);
-    return R"({"place":)" + json_string(place(own.site)) +
+    for (const long offset : own.example) append(example, std::to_string(offset));
+    return R"({"place":)" + place_json(*own.instruction) +
            text(R"(,"access":"%s%s","array":"%s","requests":%f,"transactions":%f,"ideal":%f,)",
-                kind == Tally::Work ? ""
-                : shared            ? "shared-"
-                                    : "global-",
-                kinds[kind], own.array.c_str(), scale * traffic.requests,
-                scale * traffic.transactions, scale * traffic.ideal) +
-           text(R"("lanes":%f,"alive":%f,"contended":%f,"example":[%s],"width":%u})",
-                scale * traffic.lanes, scale * own.alive, scale * own.contended, example.c_str(),
-                own.example_bytes);
+                is_access ? memories[int(own.memory)] : "",
+                is_access ? kinds[own.instruction->access] : "branch",
+                own.array != nullptr ? own.array : "", traffic.requests, traffic.transactions,
+                traffic.ideal) +
+           text(R"("lanes":%f,"alive":%f,"contended":%f,"example":[%s],"width":%u})", traffic.lanes,
+                own.alive, own.contended, example.c_str(), own.instruction->bytes());
+}
+
+double operations_in(const Counters& own) {
+    const std::string_view name = own.instruction->text->name();
+    const bool is_float = own.instruction->type.kind == 'f' && own.memory == Memory::None;
+    return own.traffic.lanes * (!is_float                                         ? 0
+                                : name == "fma"                                   ? 2
+                                : name == "add" || name == "sub" || name == "mul" ? 1
+                                                                                  : 0);
+}
+
+// A row for each access and each basic block, and every instruction that ran.
+std::string code_json(const Tally& tally) {
+    std::map<std::pair<unsigned, Memory>, const Counters*> in_order;
+    for (const auto& [key, own] : tally.counters)
+        in_order[{own.instruction->id, own.memory}] = &own;
+    std::string rows, instructions;
+    double operations = 0;
+    bool begins_block = true;
+    for (const auto& [key, own] : in_order) {
+        const Instruction& one = *own->instruction;
+        const bool is_branch = one.unit == Unit::Branch;
+        if (own->memory != Memory::None || (begins_block && !is_branch))
+            append(rows, counters_json(*own));
+        begins_block = is_branch;
+        const bool calls = one.text->name() == "call" && !is_branch;
+        const std::string callee =
+            calls
+                ? " " +
+                      one.text->operands[int{one.text->operands[0].kind == ptx::Operand::List}].name
+                : "";
+        if (one.cost != 0 || calls)
+            append(instructions, "[" + place_json(one) + "," +
+                                     json_string(one.text->opcode + callee) +
+                                     text(",%.0f]", own->traffic.requests));
+        operations += operations_in(*own);
+    }
+    return R"("rows":[)" + rows + R"(],"instructions":[)" + instructions +
+           text(R"(],"operations":%f)", operations);
 }
 
 }  // namespace
 
-void write_launch(const Tally& tally, const Prediction& prediction) {
-    const Launch& launch = tally.launch;
-    std::string limits, spots;
+void write_launch(const Launch& launch, const Tally& tally, const Prediction& prediction,
+                  double sampled) {
+    const Card& c = some_card();
+    const Registers& registers = registers_of(launch.kernel);
+    std::string limits, savings;
     for (const auto& [name, us] : prediction.limits)
-        limits += text(R"(%s"%s":%f)", limits.empty() ? "" : ",", name.c_str(), us);
-    for (const auto& [key, own] : tally.counters)
-        spots += (spots.empty() ? "" : ",") + counters_json(key, own, tally.scale());
+        append(limits, text(R"("%s":%f)", name.c_str(), us));
+    for (const auto& [cause, saving] : prediction.savings)
+        append(savings, text(R"("%s":[%f,)", cause.c_str(), saving.us) +
+                            (saving.at != nullptr ? place_json(*saving.at)
+                                                  : json_string(place(launch.site))) +
+                            "]");
     write_line(
-        R"({"card":)" + json_string(card() != nullptr ? card()->name : "") + R"(,"kernel":)" +
-        json_string(launch.name) + R"(,"place":)" + json_string(place(launch.site)) +
+        R"({"card":)" + json_string(card() != nullptr ? c.name : "") + R"(,"kernel":)" +
+        json_string(launch.name) +
         text(
-            R"(,"blocks":%lu,"threads":%lu,"shared_bytes":%zu,"us":%f,"occupancy":%f,"resident":%d,"touched":%f,)",
-            launch.blocks(), launch.threads(), tally.shared_bytes, prediction.us,
-            prediction.occupancy, prediction.resident_blocks, tally.counts().sectors_touched) +
-        R"("limits":{)" + limits + R"(},"spots":[)" + spots + "]}");
+            R"(,"blocks":%lu,"threads":%lu,"sampled":%.0f,"has_error":%d,"registers":%d,"spilled_bytes":%d,)",
+            launch.blocks(), launch.threads(), sampled, int{any_error()}, registers.count,
+            registers.spilled_bytes) +
+        text(
+            R"("us":%f,"fixed_us":%f,"occupancy":%f,"resident":%d,"multiprocessors":%f,"touched":%f,"barriers":%f,)",
+            prediction.us, c.kernel_us, prediction.occupancy, prediction.resident_blocks,
+            c.multiprocessors, tally.sectors_touched, tally.barriers) +
+        text(R"("memory_bytes":%f,"memory_gbs":%f,"peak_gflops":%f,)", prediction.memory_bytes,
+             c.memory_gbs, 64 * c.multiprocessors / c.float_ns) +
+        R"("limits":{)" + limits + R"(},"savings":{)" + savings + "}," + code_json(tally) + "}");
 }
 
 void write_span(const Work& work) {
     const Step& step = work.step;
-    const auto on_host = [](Space space) {
-        return space == Space::Pageable || space == Space::Pinned;
-    };
-    const std::string name = work.launch != nullptr                               ? step.name
-                             : step.action == Action::Memset                      ? "memset"
-                             : on_host(step.from_space) == on_host(step.to_space) ? "copy"
-                             : on_host(step.to_space)                             ? "download"
-                                                                                  : "upload";
+    const std::string name = work.launch != nullptr                                     ? step.name
+                             : step.action == Action::Memset                            ? "memset"
+                             : is_on_host(step.from_space) == is_on_host(step.to_space) ? "copy"
+                             : is_on_host(step.to_space)                                ? "download"
+                                                                                        : "upload";
     const bool pageable = step.action == Action::Copy &&
                           (step.from_space == Space::Pageable || step.to_space == Space::Pageable);
     write_line(R"({"name":)" + json_string(name) +

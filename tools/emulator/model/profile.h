@@ -6,7 +6,9 @@
 
 namespace cuda_emulator {
 
-void write_launch(const Tally& tally, const Prediction& prediction);
+// `sampled` is how many blocks were run, or 0 if all were.
+void write_launch(const Launch& launch, const Tally& tally, const Prediction& prediction,
+                  double sampled);
 void write_span(const Work& work);
 
 }  // namespace cuda_emulator

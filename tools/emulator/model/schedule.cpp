@@ -23,13 +23,10 @@ bool is_transfer(const Work& work) {
 
 // Which copy engine moves it over the link, or -1.
 int direction_of(const Work& work) {
-    const auto on_host = [](Space space) {
-        return space == Space::Pageable || space == Space::Pinned;
-    };
     if (work.step.action != Action::Copy) return -1;
-    return on_host(work.step.to_space)     ? int{card()->copy_engines > 1}
-           : on_host(work.step.from_space) ? 0
-                                           : -1;
+    return is_on_host(work.step.to_space)     ? int{card()->copy_engines > 1}
+           : is_on_host(work.step.from_space) ? 0
+                                              : -1;
 }
 
 double staging_us(const Step& step) {

@@ -1,4 +1,4 @@
-// What one request costs: sectors of global memory, or wavefronts of shared memory.
+// What one request costs: sectors of global memory, wavefronts of shared memory, or constants.
 #pragma once
 
 #include <algorithm>
@@ -13,10 +13,10 @@ struct Pieces {
     unsigned count = 0;
 
     Pieces(const WarpAccess& access, unsigned lanes, unsigned size) {
+        const std::uintptr_t base = access.region != nullptr ? address_of(access.region->base) : 0;
         each_lane(lanes, [&](int lane) {
             for (unsigned at = 0; at < access.bytes; at += size)
-                number[count++] =
-                    (address_of(access.region->base) + access.offsets[lane] + at) / size;
+                number[count++] = (base + access.offsets[lane] + at) >> __builtin_ctz(size);
         });
         if (!std::is_sorted(number, number + count)) std::sort(number, number + count);
     }
@@ -41,6 +41,12 @@ inline Traffic sectors_of(const WarpAccess& access) {
         (Pieces(access, lanes, access.bytes).distinct() * access.bytes + 31) / 32;
     return {1, double(Pieces(access, lanes, 32).distinct()), double(ideal),
             double(__builtin_popcount(lanes))};
+}
+
+// Constant memory serves one address at a time.
+inline Traffic addresses_of(const WarpAccess& access) {
+    return {1, double(Pieces(access, access.lanes, access.bytes).distinct()), 1,
+            double(__builtin_popcount(access.lanes))};
 }
 
 // Wide accesses go by half or quarter warps, or by twice that if neighbours share their addresses.

@@ -57,7 +57,7 @@ struct Function {
     std::vector<Operand> parameters = {}, results = {};
     size_t register_bytes = wide_register;  // The first register points to the local memory.
     size_t local_bytes = 0, parameter_bytes = 0;
-    size_t most_threads = 0;  // From __launch_bounds__.
+    size_t most_threads = 0, fewest_blocks = 1;  // From __launch_bounds__.
     std::vector<Instruction> code = {};
     std::string error = {};  // Why it cannot be read, as inline PTX may make it.
     std::string_view error_location = {};

@@ -162,7 +162,8 @@ private:
         function_.parameters = parameters();
         while (!in_.accept("{")) {
             if (in_.peek().empty() || in_.accept(";")) return;
-            if (in_.take() != ".maxntid") continue;
+            if (in_.accept(".minnctapersm")) function_.fewest_blocks = number().bits;
+            if (in_.peek() == "{" || in_.take() != ".maxntid") continue;
             for (function_.most_threads = number().bits; in_.accept(",");)
                 function_.most_threads *= number().bits;
         }

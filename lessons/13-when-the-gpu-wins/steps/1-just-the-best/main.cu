@@ -6,7 +6,7 @@
 #include "common/repeat.cuh"
 
 int main(int argc, char** argv) {
-    const size_t n = size_option(argc, argv, size_for(10'000'000, 300'000));
+    const size_t n = size_option(argc, argv, 10'000'000);
     require_memory(n);
 
     Job job(n);

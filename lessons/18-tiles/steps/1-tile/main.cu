@@ -7,7 +7,7 @@
 #include "transpose.cuh"
 
 int main(int argc, char** argv) {
-    const size_t n = size_option(argc, argv, size_for(size_t{8192} * 8192, size_t{1536} * 1536));
+    const size_t n = size_option(argc, argv, size_t{8192} * 8192);
     require_memory(n, 2, 2);
     const size_t rows = side_of(n), columns = n / rows;
 

@@ -7,10 +7,11 @@
 #include "product.cuh"
 
 int main(int argc, char** argv) {
-    const size_t n = size_option(argc, argv, size_for(size_t{4096} * 4096, size_t{1408} * 1408));
+    size_t n = size_t{4096} * 4096, most_inner = 4096;
+    read_options(argc, argv, {{"--n", &n}, {"--inner", &most_inner}});
     require_memory(n);
     const int rows = side_of(n), columns = int(n / rows);  // c has about n elements.
-    const int inner = std::min(rows, int(size_for(4096, 1 + 44000 / rows)));
+    const int inner = int(std::min<size_t>(rows, most_inner));
 
     ProductJob job(rows, inner, columns);
     const Matrix a{job.a.gpu, rows, inner}, b{job.b.gpu, inner, columns};

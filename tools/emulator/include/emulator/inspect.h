@@ -13,6 +13,7 @@
 namespace cuda_emulator {
 
 enum class Space { Pageable, Device, Pinned, Managed, Shared };
+inline bool is_on_host(Space space) { return space == Space::Pageable || space == Space::Pinned; }
 
 enum class Action {
     // Queued on a stream.
@@ -93,6 +94,11 @@ struct Traffic {
     double requests = 0;
     double transactions = 0, ideal = 0;  // Sectors or wavefronts, and the fewest possible.
     double lanes = 0;                    // That took part, over all requests.
+
+    void add(const Traffic& more, double times = 1) {
+        requests += times * more.requests, transactions += times * more.transactions;
+        ideal += times * more.ideal, lanes += times * more.lanes;
+    }
 };
 struct Counts {
     Traffic global[3] = {}, shared[3] = {};  // Loads, stores and atomics.
