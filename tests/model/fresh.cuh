@@ -7,472 +7,483 @@
 
 namespace fresh {
 
+// Advances `state`, and returns a fraction in (0, 1).
+__device__ inline float uniform(unsigned& state) {
+    state = state * 747796405U + 2891336453U;
+    return (float((state ^ (state >> 14)) >> 9) + 0.5F) * 0x1p-23F;
+}
+
 // Memory traffic.
 
-__global__ void blend(const float2* from, const float2* to, const float2* share, float2* out) {
-    const unsigned i = INDEX;
-    const float2 p = from[i], q = to[i], t = share[i];
-    out[i] = make_float2(p.x + t.x * (q.x - p.x), p.y + t.y * (q.y - p.y));
+__global__ void electric_field(float* ez, const float* hx, const float* hy, const float* medium,
+                               unsigned width, unsigned height) {
+    if (INDEX == 0 || ROW == 0 || INDEX >= width || ROW >= height) return;
+    const unsigned i = ROW * width + INDEX;
+    ez[i] += medium[i] * (hy[i] - hy[i - 1] - hx[i] + hx[i - width]);
 }
 
-struct Account {
-    char owner[44];
-    float balance, limit, fees[6], rate;
-};
-__global__ void add_interest(Account* accounts, unsigned n) {
-    if (INDEX < n) accounts[INDEX].balance *= 1 + accounts[INDEX].rate;
-}
-
-// Each thread climbs `layers` cells of one pillar.
-__global__ void heat(const float* in, float* out, unsigned n, unsigned layers) {
-    if (INDEX == 0 || ROW == 0 || INDEX >= n - 1 || ROW >= n - 1) return;
-    const unsigned plane = n * n;
-    unsigned i = (blockIdx.z * layers + 1) * plane + ROW * n + INDEX;
-    float below = in[i - plane], here = in[i];
-    for (unsigned z = 0; z < layers; z++, i += plane) {
-        const float above = in[i + plane];
-        const float around = in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + below + above;
-        out[i] = 0.4F * here + 0.1F * around;
-        below = here;
-        here = above;
-    }
-}
-
-__device__ inline unsigned char mean_of(int p, int q, int r, int s) {
-    return static_cast<unsigned char>((p + q + r + s + 2) / 4);
-}
-__global__ void halve_image(const uchar4* in, uchar4* out, unsigned width) {
-    const uchar4* corner = in + 2 * ROW * width + 2 * INDEX;
-    const uchar4 p = corner[0], q = corner[1], r = corner[width], s = corner[width + 1];
-    out[ROW * (width / 2) + INDEX] =
-        make_uchar4(mean_of(p.x, q.x, r.x, s.x), mean_of(p.y, q.y, r.y, s.y),
-                    mean_of(p.z, q.z, r.z, s.z), 255);
-}
-
-__global__ void turn_image(const float* in, float* out, int n, float cosine, float sine) {
-    const float middle = 0.5F * float(n), dx = float(INDEX) - middle, dy = float(ROW) - middle;
-    const float u = middle + cosine * dx - sine * dy, v = middle + sine * dx + cosine * dy;
-    float value = 0;
-    if (u >= 0 && v >= 0 && u < float(n - 1) && v < float(n - 1)) {
-        const float* corner = in + int(v) * n + int(u);
-        const float s = u - floorf(u), t = v - floorf(v);
-        value = (1 - t) * ((1 - s) * corner[0] + s * corner[1]) +
-                t * ((1 - s) * corner[n] + s * corner[n + 1]);
-    }
-    out[ROW * n + INDEX] = value;
-}
-
-// Rows have 1 to 31 entries.
-__global__ void sparse_rows(const float* values, const int* columns, const float* x, float* y) {
-    const int row = int(INDEX), end = 16 * (row + 1) + columns[row + 1] % 16;
-    float sum = 0;
-    for (int k = 16 * row + columns[row] % 16; k < end; k++) sum += values[k] * x[columns[k]];
-    y[row] = sum;
-}
-
-// The nine diagonals of a grid that is `width` cells wide.
-__global__ void banded(const float* diagonals, const float* x, float* y, int n, int width) {
-    for (int row = int(INDEX); row < n; row += int(gridDim.x * blockDim.x)) {
-        float sum = 0;
-        for (int d = 0; d < 9; d++) {
-            const int column = row + (d / 3 - 1) * width + d % 3 - 1;
-            if (column >= 0 && column < n) sum += diagonals[d * n + row] * x[column];
-        }
-        y[row] = sum;
-    }
-}
-
-// A record is three float4s, with a thread for each.
-__global__ void reorder_records(const float4* in, const int* places, float4* out) {
-    out[3 * places[INDEX / 3] + INDEX % 3] = in[INDEX];
-}
-
-// A slot is taken if its fraction is below `load`.
-__global__ void probe(const float* table, const int* keys, unsigned* out, unsigned mask,
-                      float load) {
-    unsigned slot = unsigned(keys[INDEX]) * 2654435761U & mask;
-    while (table[slot] < load) slot = (slot + 1) & mask;
-    out[INDEX] = slot;
-}
-
-// Each row of blocks reads all the points, for another query.
-__global__ void best_match(const float4* points, float* out, unsigned n) {
-    const float4 q = points[blockIdx.y];
-    float best = 0;
-    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
-        const float4 p = points[i];
-        best = fmaxf(best, p.x * q.x + p.y * q.y + p.z * q.z + p.w * q.w);
-    }
-    out[blockIdx.y * gridDim.x * blockDim.x + INDEX] = best;
-}
-
-__global__ void interleave(const short* tracks, short* out, unsigned frames, unsigned channels) {
-    for (unsigned c = 0; c < channels; c++) out[INDEX * channels + c] = tracks[c * frames + INDEX];
-}
-
-__global__ void running_totals(const float* __restrict__ in, float* __restrict__ out, int width,
+// Nine planes each move one cell in their own direction, on a torus.
+__global__ void stream_lattice(const float* __restrict__ in, float* __restrict__ out, int width,
                                int height) {
-    float total = 0;
-    for (int i = int(INDEX); i < width * height; i += width) {
-        total += in[i];
-        out[i] = total;
+    const int x = int(INDEX), y = int(blockIdx.y);
+    const int columns[3] = {x == 0 ? width - 1 : x - 1, x, x == width - 1 ? 0 : x + 1};
+    const int rows[3] = {y == 0 ? height - 1 : y - 1, y, y == height - 1 ? 0 : y + 1};
+#pragma unroll
+    for (int d = 0; d < 9; d++)
+        out[(d * height + y) * width + x] = in[(d * height + rows[d / 3]) * width + columns[d % 3]];
+}
+
+// A thread turns 2 by 2 cells of a sensor into one pixel of three channels.
+__global__ void debayer(const unsigned short* raw, unsigned short* rgb, unsigned width) {
+    const unsigned cell = 4 * ROW * width + 2 * INDEX, pixel = 3 * (ROW * width + INDEX);
+    rgb[pixel] = raw[cell];
+    rgb[pixel + 1] = static_cast<unsigned short>((raw[cell + 1] + raw[cell + 2 * width]) / 2);
+    rgb[pixel + 2] = raw[cell + 2 * width + 1];
+}
+
+// Each row of blocks has one tree, stored as a heap, with a feature for each level.
+__global__ void descend_trees(const float* trees, const float* features, unsigned* leaves,
+                              unsigned depth) {
+    const unsigned samples = gridDim.x * blockDim.x;
+    const float* limits = trees + (blockIdx.y << depth);
+    unsigned node = 1;
+    for (unsigned level = 0; level < depth; level++)
+        node = 2 * node + unsigned(features[level * samples + INDEX] > limits[node]);
+    leaves[blockIdx.y * samples + INDEX] = node;
+}
+
+// Each row of blocks puts one signal in bit-reversed order.
+__global__ void reverse_bits(const float2* in, float2* out, unsigned bits) {
+    const unsigned start = blockIdx.y << bits;
+    out[start + INDEX] = in[start + (__brev(INDEX) >> (32 - bits))];
+}
+
+// Each particle shares its charge among the four nearest nodes.
+__global__ void deposit(const float2* particles, float* mesh, int side) {
+    const float2 p = particles[INDEX];
+    const float u = p.x * float(side - 1), v = p.y * float(side - 1);
+    const int column = int(u), row = int(v);
+    const float right = u - float(column), down = v - float(row);
+    float* node = mesh + row * side + column;
+    atomicAdd(node, (1 - right) * (1 - down));
+    atomicAdd(node + 1, right * (1 - down));
+    atomicAdd(node + side, (1 - right) * down);
+    atomicAdd(node + side + 1, right * down);
+}
+
+// A sparse matrix of 4 by 4 tiles, with `each` tiles in every row of tiles.
+__global__ void sparse_tiles(const float4* tiles, const int* columns, const float4* x, float* y,
+                             unsigned each) {
+    float sum = 0;
+    for (unsigned k = INDEX / 4 * each, end = k + each; k < end; k++) {
+        const float4 m = tiles[4 * k + threadIdx.x % 4], v = x[columns[k] / 4];
+        sum += m.x * v.x + m.y * v.y + m.z * v.z + m.w * v.w;
     }
+    y[INDEX] = sum;
+}
+
+struct Trade {
+    long long time;
+    double price;
+    int buyer, seller, shares, venue;
+    double fee;
+};
+__global__ void split_trades(const Trade* trades, long long* times, double* costs, int* buyers,
+                             unsigned n) {
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
+        const Trade one = trades[i];
+        times[i] = one.time;
+        costs[i] = one.price * one.shares + one.fee;
+        buyers[i] = one.buyer;
+    }
+}
+
+// A block cuts one patch, as wide as itself, from a square image.
+__global__ void cut_patches(const float* image, const float2* corners, float* out, unsigned side) {
+    const unsigned n = blockDim.x;
+    const float2 corner = corners[blockIdx.x];
+    image += unsigned(corner.y * float(side - n)) * side + unsigned(corner.x * float(side - n));
+    for (unsigned y = threadIdx.y; y < n; y += blockDim.y)
+        out[(blockIdx.x * n + y) * n + threadIdx.x] = image[y * side + threadIdx.x];
+}
+
+// One step of a sorting network, in place. `gap` is a power of two.
+__global__ void order_pairs(float* keys, unsigned gap) {
+    const unsigned low = 2 * INDEX - (INDEX & (gap - 1));
+    const float p = keys[low], q = keys[low + gap];
+    keys[low] = fminf(p, q);
+    keys[low + gap] = fmaxf(p, q);
+}
+
+// Only the rows that pass the filter read the other columns.
+__global__ void revenue(const float* dates, const double* prices, const double* discounts,
+                        const int* counts, double* sums, unsigned n, float since) {
+    double sum = 0;
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
+        if (dates[i] > since) sum += prices[i] * (1 - discounts[i]) * counts[i];
+    }
+    sums[INDEX] = sum;
+}
+
+// The greatest of `taps` pixels down a column, for four columns at a time.
+__global__ void dilate_down(const float4* in, float4* out, unsigned quads, unsigned taps) {
+    float4 most = in[ROW * quads + INDEX];
+    for (unsigned k = 1; k < taps; k++) {
+        const float4 v = in[(ROW + k) * quads + INDEX];
+        most = {fmaxf(most.x, v.x), fmaxf(most.y, v.y), fmaxf(most.z, v.z), fmaxf(most.w, v.w)};
+    }
+    out[ROW * quads + INDEX] = most;
 }
 
 // Machine learning.
 
-__device__ inline float warp_sum(float value) {
-    for (int lanes = 1; lanes < 32; lanes *= 2) value += __shfl_xor_sync(~0U, value, lanes);
+__device__ inline float sum_lanes(float value) {
+    for (int offset = 16; offset > 0; offset >>= 1) value += __shfl_xor_sync(~0U, value, offset);
     return value;
 }
 
-__device__ inline float warp_max(float value) {
-    for (int lanes = 1; lanes < 32; lanes *= 2)
-        value = fmaxf(value, __shfl_xor_sync(~0U, value, lanes));
-    return value;
-}
+__device__ inline float sigmoid(float value) { return __fdividef(1, 1 + __expf(-value)); }
 
-__device__ inline float block_sum(float value) {
-    __shared__ float of_warp[32];
-    value = warp_sum(value);
-    if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
+// A block has one group of channels, each of `quads` float4s, with a gain and a bias.
+__global__ void group_norm(const float4* in, const float2* affine, float4* out, unsigned channels,
+                           unsigned quads) {
+    __shared__ float sums[32], powers[32];
+    const unsigned n = channels * quads, lane = threadIdx.x % 32, warps = blockDim.x / 32;
+    const unsigned start = (blockIdx.y * gridDim.x + blockIdx.x) * n;
+    float sum = 0, power = 0;
+    for (unsigned i = threadIdx.x; i < n; i += blockDim.x) {
+        const float4 v = in[start + i];
+        sum += v.x + v.y + v.z + v.w;
+        power += v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w;
+    }
+    sum = sum_lanes(sum);
+    power = sum_lanes(power);
+    if (lane == 0) {
+        sums[threadIdx.x / 32] = sum;
+        powers[threadIdx.x / 32] = power;
+    }
     __syncthreads();
-    float total = 0;
-    for (unsigned warp = 0; warp < blockDim.x / 32; warp++) total += of_warp[warp];
+    const float share = 0.25F / float(n), mean = share * sum_lanes(lane < warps ? sums[lane] : 0);
+    const float variance = share * sum_lanes(lane < warps ? powers[lane] : 0) - mean * mean;
+    for (unsigned c = 0; c < channels; c++) {
+        const float2 own = affine[blockIdx.x * channels + c];
+        const float k = own.x * rsqrtf(variance + 1e-5F), d = own.y - k * mean;
+        for (unsigned i = c * quads + threadIdx.x; i < (c + 1) * quads; i += blockDim.x) {
+            const float4 v = in[start + i];
+            out[start + i] = make_float4(k * v.x + d, k * v.y + d, k * v.z + d, k * v.w + d);
+        }
+    }
+}
+
+__global__ void softmax_backward(const half* shares, const half* d_out, half* d_in, unsigned n) {
+    const size_t start = size_t{ROW} * n;
+    float dot = 0;
+    for (unsigned i = threadIdx.x; i < n; i += 32)
+        dot += __half2float(shares[start + i]) * __half2float(d_out[start + i]);
+    const half common = __float2half(sum_lanes(dot));
+    for (unsigned i = threadIdx.x; i < n; i += 32)
+        d_in[start + i] = __hmul(shares[start + i], __hsub(d_out[start + i], common));
+}
+
+// A row of `in` has `width` gates and then `width` values.
+__global__ void swiglu_backward(const float* in, const float* d_out, float* d_in, unsigned width) {
+    if (INDEX >= width) return;
+    const unsigned i = 2 * blockIdx.y * width + INDEX;
+    const float gate = in[i], value = in[i + width], d = d_out[blockIdx.y * width + INDEX];
+    const float open = sigmoid(gate);
+    d_in[i] = d * value * open * (1 + gate * (1 - open));
+    d_in[i + width] = d * gate * open;
+}
+
+// A block has one token. Low tokens are far more common than high ones.
+__global__ void embedding_backward(const float* d_out, const float* draws, float* d_table,
+                                   unsigned vocabulary, unsigned width) {
+    const float u = draws[blockIdx.x];
+    float* row = d_table + unsigned(u * u * u * u * float(vocabulary)) * width;
+    for (unsigned i = threadIdx.x; i < width; i += blockDim.x)
+        atomicAdd(row + i, d_out[blockIdx.x * width + i]);
+}
+
+// The second moment is the product of a factor for the row and one for the column.
+__global__ void adafactor(float* weights, const half* gradients, const float* of_row,
+                          const float* of_column, unsigned width, float rate) {
+    const float own = of_row[blockIdx.x];
+    for (unsigned c = threadIdx.x, i = blockIdx.x * width + c; c < width; c += 256, i += 256) {
+        const float step = __half2float(gradients[i]) * rsqrtf(own * of_column[c] + 1e-30F);
+        weights[i] -= rate * (fminf(fmaxf(step, -1), 1) + 0.01F * weights[i]);
+    }
+}
+
+// Channels come last, and each thread has two of them.
+__global__ void depthwise(const half2* in, const half2* filters, half2* out, int side) {
+    const int pairs = int(blockDim.x), c = int(threadIdx.x), y = int(blockIdx.y);
+    const int x = int(blockIdx.x * blockDim.y + threadIdx.y);
+    const int centre = ((int(blockIdx.z) * side + y) * side + x) * pairs + c;
+    half2 sum = __floats2half2_rn(0, 0);
+    for (int k = 0; k < 9; k++) {
+        const int dx = k % 3 - 1, dy = k / 3 - 1;
+        if (x + dx >= 0 && x + dx < side && y + dy >= 0 && y + dy < side)
+            sum = __hfma2(in[centre + (dy * side + dx) * pairs], filters[k * pairs + c], sum);
+    }
+    out[centre] = sum;
+}
+
+// A thread has 4 by 4 weights, and each layer of the grid a `span` of the tokens.
+__global__ void weight_gradient(const float4* in, const float4* d_out, float* d_weights,
+                                unsigned quads, unsigned span) {
+    float sums[16] = {};
+    for (unsigned t = blockIdx.z * span; t < (blockIdx.z + 1) * span; t++) {
+        const float4 p = in[t * quads + INDEX], q = d_out[t * quads + ROW];
+        const float inputs[4] = {p.x, p.y, p.z, p.w}, slopes[4] = {q.x, q.y, q.z, q.w};
+        for (unsigned k = 0; k < 16; k++) sums[k] += slopes[k / 4] * inputs[k % 4];
+    }
+    for (unsigned k = 0; k < 16; k++)
+        atomicAdd(&d_weights[(4 * ROW + k / 4) * 4 * quads + 4 * INDEX + k % 4], sums[k]);
+}
+
+// A block has one head of a window of 7 by 7 tokens, whose scores are too small to overflow.
+__global__ void window_attention(const float* qkv, const float* bias, float* out) {
+    constexpr unsigned n = 49, d = 32;
+    __shared__ float parts[3 * n][d + 1], scores[n][n];
+    for (unsigned i = threadIdx.x; i < 3 * n * d; i += blockDim.x)
+        parts[i / d][i % d] = qkv[blockIdx.x * 3 * n * d + i];
     __syncthreads();
-    return total;
-}
-
-__global__ void rms_norm(const half2* in, const float2* gain, half2* out, unsigned pairs) {
-    in += blockIdx.x * pairs;
-    out += blockIdx.x * pairs;
-    float squares = 0;
-    for (unsigned i = threadIdx.x; i < pairs; i += blockDim.x) {
-        const float2 v = __half22float2(in[i]);
-        squares += v.x * v.x + v.y * v.y;
+    for (unsigned i = threadIdx.x; i < n * n; i += blockDim.x) {
+        float dot = 0;
+        for (unsigned k = 0; k < d; k++) dot += parts[i / n][k] * parts[n + i % n][k];
+        scores[i / n][i % n] = expf(0.1768F * dot + bias[i]);
     }
-    const float scale = rsqrtf(block_sum(squares) / float(2 * pairs) + 1e-6F);
-    for (unsigned i = threadIdx.x; i < pairs; i += blockDim.x) {
-        const float2 v = __half22float2(in[i]), g = gain[i];
-        out[i] = __floats2half2_rn(v.x * scale * g.x, v.y * scale * g.y);
-    }
-}
-
-// A warp has a row. `d_gain` is followed by the gradient of the bias.
-__global__ void layer_norm_backward(const float* d_out, const float* normed, const float* gain,
-                                    const float* scales, float* d_in, float* d_gain, int n) {
-    const int row = int(INDEX / 32), lane = int(threadIdx.x % 32);
-    float mean = 0, slope = 0;
-    for (int i = lane; i < n; i += 32) {
-        const float d = d_out[row * n + i] * gain[i];
-        mean += d;
-        slope += d * normed[row * n + i];
-    }
-    mean = warp_sum(mean) / float(n);
-    slope = warp_sum(slope) / float(n);
-    for (int i = lane; i < n; i += 32) {
-        const float d = d_out[row * n + i], v = normed[row * n + i];
-        atomicAdd(&d_gain[i], d * v);
-        atomicAdd(&d_gain[n + i], d);
-        d_in[row * n + i] = (d * gain[i] - mean - v * slope) * scales[row];
-    }
-}
-
-// A block has one channel of every image.
-__global__ void batch_moments(const float* in, float2* out, unsigned images, unsigned pixels) {
-    float sum = 0, squares = 0;
-    for (unsigned image = 0; image < images; image++) {
-        const float* plane = in + (image * gridDim.x + blockIdx.x) * pixels;
-        for (unsigned i = threadIdx.x; i < pixels; i += blockDim.x) {
-            sum += plane[i];
-            squares += plane[i] * plane[i];
+    __syncthreads();
+    for (unsigned i = threadIdx.x; i < n * d; i += blockDim.x) {
+        float sum = 0, total = 0;
+        for (unsigned key = 0; key < n; key++) {
+            sum += scores[i / d][key] * parts[2 * n + key][i % d];
+            total += scores[i / d][key];
         }
+        out[blockIdx.x * n * d + i] = sum / total;
     }
-    const float share = 1 / float(images * pixels);
-    const float mean = block_sum(sum) * share, power = block_sum(squares) * share;
-    if (threadIdx.x == 0) out[blockIdx.x] = make_float2(mean, power - mean * mean);
 }
 
-// The loss and its gradient, for logits too small to overflow.
-__global__ void cross_entropy(const float* logits, const int* labels, float* losses,
-                              float* d_logits, int classes) {
-    const int start = int(blockIdx.x) * classes, label = labels[blockIdx.x] % classes;
-    float sum = 0;
-    for (int i = int(threadIdx.x); i < classes; i += int(blockDim.x))
-        sum += expf(logits[start + i]);
-    sum = block_sum(sum);
-    if (threadIdx.x == 0) losses[blockIdx.x] = logf(sum) - logits[start + label];
-    for (int i = int(threadIdx.x); i < classes; i += int(blockDim.x))
-        d_logits[start + i] = expf(logits[start + i]) / sum - (i == label ? 1.0F : 0.0F);
-}
-
-__global__ void lion(const half* gradients, float* momenta, float* masters, half* weights,
-                     size_t n, float rate) {
-    const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    if (i >= n) return;
-    const float g = __half2float(gradients[i]), m = momenta[i];
-    const float next = masters[i] * (1 - 0.1F * rate) - copysignf(rate, 0.9F * m + 0.1F * g);
-    momenta[i] = 0.99F * m + 0.01F * g;
-    masters[i] = next;
-    weights[i] = __float2half(next);
-}
-
-// Windows of 3 by 3 at steps of 2, over planes of `n` by `n`.
-__global__ void max_pool(const float* in, float* out, int n) {
-    const int side = n / 2, i = int(INDEX);
-    const int x = i % side, y = i / side % side, plane = i / (side * side);
-    float most = -INFINITY;
-    for (int v = max(2 * y - 1, 0); v < min(2 * y + 2, n); v++) {
-        for (int u = max(2 * x - 1, 0); u < min(2 * x + 2, n); u++)
-            most = fmaxf(most, in[(plane * n + v) * n + u]);
+// A block of 512 threads draws one token: the greatest logit after Gumbel noise.
+__global__ void gumbel_sample(const float* logits, unsigned* tokens, unsigned n, float coldness) {
+    __shared__ float best[512];
+    __shared__ unsigned which[512];
+    const unsigned t = threadIdx.x;
+    unsigned state = INDEX * 2654435761U;
+    best[t] = -INFINITY;
+    for (unsigned i = t; i < n; i += 512) {
+        const float score = coldness * logits[blockIdx.x * n + i] - logf(-logf(uniform(state)));
+        if (score <= best[t]) continue;
+        best[t] = score;
+        which[t] = i;
     }
-    out[i] = most;
-}
-
-// A warp's 128 values share a scale.
-__global__ void quantise(const float4* in, char4* out, float* scales) {
-    const float4 v = in[INDEX];
-    const float own = fmaxf(fmaxf(fabsf(v.x), fabsf(v.y)), fmaxf(fabsf(v.z), fabsf(v.w)));
-    const float most = warp_max(own), steps = __fdividef(127, most + 1e-12F);
-    const auto level = [=](float f) { return static_cast<signed char>(__float2int_rn(f * steps)); };
-    out[INDEX] = make_char4(level(v.x), level(v.y), level(v.z), level(v.w));
-    if (threadIdx.x % 32 == 0) scales[INDEX / 32] = most * (1.0F / 127);
-}
-
-// A word holds eight weights of 4 bits, and 16 words share a scale.
-__global__ void nibble_product(const unsigned* matrix, const float* scales, const float* x,
-                               float* y, unsigned words) {
-    float sum = 0;
-    for (unsigned k = threadIdx.x; k < words; k += 32) {
-        const unsigned packed = matrix[ROW * words + k];
-        float part = 0;
-        for (unsigned j = 0; j < 8; j++)
-            part += float(int((packed >> (4 * j)) & 15) - 8) * x[8 * k + j];
-        sum += part * scales[(ROW * words + k) / 16];
-    }
-    sum = warp_sum(sum);
-    if (threadIdx.x == 0) y[ROW] = sum;
-}
-
-// The weights have a row for each output. Blocks of 32 by 8 threads make tiles of 32 by 32.
-__global__ void linear_relu(const float* in, const float* weights, const float* bias, float* out,
-                            unsigned depth) {
-    __shared__ float inputs[32][32], filters[32][33];
-    const unsigned x = threadIdx.x, y = threadIdx.y, top = blockIdx.y * 32, left = blockIdx.x * 32;
-    float sums[4] = {};
-    for (unsigned base = 0; base < depth; base += 32) {
-        for (unsigned r = y; r < 32; r += 8) {
-            inputs[r][x] = in[(top + r) * depth + base + x];
-            filters[r][x] = weights[(left + r) * depth + base + x];
-        }
+    for (unsigned rest = 256; rest > 0; rest /= 2) {
         __syncthreads();
-        for (unsigned k = 0; k < 32; k++) {
-            for (unsigned r = 0; r < 4; r++) sums[r] += inputs[4 * y + r][k] * filters[x][k];
+        if (t < rest && best[t + rest] > best[t]) {
+            best[t] = best[t + rest];
+            which[t] = which[t + rest];
         }
-        __syncthreads();
     }
-    for (unsigned r = 0; r < 4; r++)
-        out[(top + 4 * y + r) * gridDim.x * 32 + INDEX] = fmaxf(sums[r] + bias[INDEX], 0);
+    if (t == 0) tokens[blockIdx.x] = which[0];
 }
 
-// A block has one head of 64 dimensions, and each warp a `span` of its cached keys.
-__global__ void decode_attention(const float2* queries, const half2* keys, const half2* values,
-                                 float4* parts, unsigned span) {
-    const unsigned lane = threadIdx.x % 32, first = INDEX / 32 * span;
-    const float2 q = queries[blockIdx.x * 32 + lane];
-    float top = -INFINITY, total = 0, even = 0, odd = 0;
-    for (unsigned t = first; t < first + span; t++) {
-        const float2 k = __half22float2(keys[t * 32 + lane]);
-        const float2 v = __half22float2(values[t * 32 + lane]);
-        const float score = 0.125F * warp_sum(q.x * k.x + q.y * k.y), higher = fmaxf(top, score);
-        const float fade = __expf(top - higher), weight = __expf(score - higher);
-        total = total * fade + weight;
-        even = even * fade + weight * v.x;
-        odd = odd * fade + weight * v.y;
-        top = higher;
+__global__ void focal_loss(const float* logits, const int* labels, float* loss, unsigned n) {
+    constexpr unsigned classes = 80;
+    float sum = 0;
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
+        const bool present = unsigned(labels[i / classes]) % classes == i % classes;
+        const float p = 1 / (1 + expf(present ? -logits[i] : logits[i]));
+        sum -= (present ? 0.25F : 0.75F) * (1 - p) * (1 - p) * logf(p);
     }
-    parts[INDEX] = make_float4(even, odd, top, total);
+    sum = sum_lanes(sum);
+    if (threadIdx.x % 32 == 0) atomicAdd(loss, sum);
 }
 
-// Each thread picks the best `k` experts for one token.
-__global__ void route(const float* scores, int* chosen, int experts, int k) {
-    unsigned long long taken = 0;
-    for (int rank = 0; rank < k; rank++) {
-        float best = -INFINITY;
-        int which = 0;
-        for (int e = 0; e < experts; e++) {
-            const float score = scores[INDEX * experts + e];
-            if (((taken >> e) & 1) == 0 && score > best) {
-                best = score;
-                which = e;
-            }
-        }
-        taken |= 1ULL << which;
-        chosen[INDEX * k + rank] = which;
-    }
+// Eight lanes average each plane.
+__global__ void average_pool(const float* in, half* out, unsigned pixels) {
+    const unsigned plane = INDEX / 8;
+    float sum = 0;
+    for (unsigned i = threadIdx.x % 8; i < pixels; i += 8) sum += in[plane * pixels + i];
+    for (int offset = 4; offset > 0; offset /= 2) sum += __shfl_down_sync(~0U, sum, offset, 8);
+    if (threadIdx.x % 8 == 0) out[plane] = __float2half(sum * (1 / float(pixels)));
 }
 
-// The mask has a bit for each value.
-__global__ void dropout_add(const float* in, float* stream, unsigned* mask, unsigned seed,
-                            float keep) {
-    unsigned noise = (INDEX + seed) * 0x9E3779B1U;
-    noise = (noise ^ (noise >> 16)) * 0x85EBCA6BU;
-    noise ^= noise >> 13;
-    const bool kept = float(noise >> 8) < keep * 0x1p24F;
-    if (kept) stream[INDEX] += in[INDEX] * (1 / keep);
-    const unsigned bits = __ballot_sync(~0U, kept);
-    if (threadIdx.x % 32 == 0) mask[INDEX / 32] = bits;
+// A byte picks two of 16 levels, and 32 bytes share a scale.
+__global__ void dequantise(const unsigned char* codes, const float* codebook, const float* scales,
+                           half2* out) {
+    __shared__ float levels[16];
+    if (threadIdx.x < 16) levels[threadIdx.x] = codebook[threadIdx.x];
+    __syncthreads();
+    for (unsigned pass = 0; pass < 8; pass++) {
+        const unsigned i = (8 * blockIdx.x + pass) * blockDim.x + threadIdx.x, code = codes[i];
+        const float scale = scales[i / 32];
+        out[i] = __floats2half2_rn(scale * levels[code >> 4], scale * levels[code & 15]);
+    }
 }
 
 // What the compiler decides.
 
-// The literals are doubles.
-__global__ void spring(const float* in, float* out, int steps) {
-    float place = in[INDEX], speed = 0;
-    for (int k = 0; k < steps; k++) {
-        speed = 0.995 * speed - 0.04 * place;
-        place += 0.01 * speed;
+// The literals are doubles, and so is pow.
+__global__ void linear_light(const float* in, float* out, unsigned n) {
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x)
+        out[i] = float(in[i] < 0.04045 ? in[i] / 12.92 : pow((in[i] + 0.055) / 1.055, 2.4));
+}
+
+// Newton's method on Kepler's equation.
+__global__ void kepler(const float2* orbits, double* out) {
+    const double eccentricity = 0.9 * orbits[INDEX].x, mean = 6.28 * orbits[INDEX].y;
+    double angle = 3.14, step = 1;
+    for (int k = 0; k < 20 && fabs(step) > 1e-10; k++) {
+        step = (angle - eccentricity * sin(angle) - mean) / (1 - eccentricity * cos(angle));
+        angle -= step;
     }
-    out[INDEX] = place;
+    out[INDEX] = angle;
 }
 
-__global__ void great_circle(const float2* places, double* out, double north, double east) {
-    const double latitude = 3.0 * places[INDEX].x - 1.5, longitude = 6.0 * places[INDEX].y - 3;
-    const double up = sin((latitude - north) / 2), across = sin((longitude - east) / 2);
-    out[INDEX] = 2 * 6371 * asin(sqrt(up * up + cos(latitude) * cos(north) * across * across));
-}
-
-__global__ void likelihood(const float* samples, float* out, int n) {
-    const float shape = 1 + 4 * samples[INDEX];
+// Most phases are so large that sinf takes its long way.
+__global__ void synthesise(const float2* partials, float* out, int count, float start) {
+    const float time = start + float(INDEX) / 48'000;
     float sum = 0;
-    for (int k = 0; k < n; k++) {
-        const float v = samples[k];
-        sum += log1pf(powf(v, shape)) + erfcf(v * shape) * atan2f(v, shape);
-    }
+    for (int k = 0; k < count; k++) sum += partials[k].y * sinf(50'000 * partials[k].x * time);
     out[INDEX] = sum;
 }
 
-__global__ void digit_sums(const int* in, unsigned* out, unsigned long long base) {
-    unsigned sum = 0;
-    for (auto rest = unsigned(in[INDEX]) * 0x9E3779B97F4A7C15ULL; rest != 0; rest /= base)
-        sum += unsigned(rest % base);
-    out[INDEX] = sum;
+__global__ void josephus(const int* steps, int* out, int people) {
+    const int step = 1 + steps[INDEX];
+    int survivor = 0;
+    for (int circle = 2; circle <= people; circle++) survivor = (survivor + step) % circle;
+    out[INDEX] = survivor;
 }
 
-__global__ void least_factor(int* out, int first_odd) {
-    const int n = first_odd + 2 * int(INDEX);
-    int factor = 3;
-    while (factor * factor <= n && n % factor != 0) factor += 2;
-    out[INDEX] = factor * factor <= n ? factor : n;
+// Heron's method, for whole numbers below 2^62.
+__global__ void whole_roots(const int* in, unsigned* out) {
+    const long long k = in[INDEX] + 1, n = k * k * 1'000'003;
+    long long root = 0, next = 1LL << 31;
+    do {
+        root = next;
+        next = (root + n / root) / 2;
+    } while (next < root);
+    out[INDEX] = unsigned(root);
 }
 
-// Compares each run of `length` letters, at most 40, with the first.
-__global__ void edit_distance(const int* text, int* out, int length) {
-    int row[41];
-    for (int j = 0; j <= length; j++) row[j] = j;
-    for (int i = 0; i < length; i++) {
-        const int letter = text[INDEX + i] & 3;
-        int diagonal = row[0];
-        row[0] = i + 1;
-        for (int j = 1; j <= length; j++) {
-            const int swapped = diagonal + int(letter != (text[j - 1] & 3));
-            diagonal = row[j];
-            row[j] = min(swapped, min(row[j], row[j - 1]) + 1);
+// Shuffles a deck, and counts the points of a bridge hand.
+__global__ void deal(const int* seeds, int* out) {
+    unsigned char deck[52];
+    auto state = unsigned(seeds[INDEX]);
+    for (int i = 0; i < 52; i++) deck[i] = static_cast<unsigned char>(i);
+    for (int left = 52; left > 1; left--) {
+        const int pick = int(uniform(state) * float(left));
+        const unsigned char card = deck[pick];
+        deck[pick] = deck[left - 1];
+        deck[left - 1] = card;
+    }
+    int points = 0;
+    for (int i = 0; i < 13; i++) points += max(deck[i] / 4 - 8, 0);
+    out[INDEX] = points;
+}
+
+// 32 words of 64 bits, under a limit of 64 registers.
+__global__ void __launch_bounds__(512, 2) stretch_keys(const int* keys, size_t* out, int rounds) {
+    size_t words[32], digest = 0;
+#pragma unroll
+    for (unsigned i = 0; i < 32; i++) words[i] = (size_t(keys[INDEX]) + i) * 0xD1342543DE82EF95;
+    for (int round = 0; round < rounds; round++) {
+#pragma unroll
+        for (unsigned i = 0; i < 32; i++) {
+            const size_t mixed = words[(i + 31) % 32] ^ words[(i + 13) % 32];
+            words[i] += (mixed << 23) | (mixed >> 41);
         }
     }
-    out[INDEX] = row[length];
+#pragma unroll
+    for (const size_t word : words) digest ^= word;
+    out[INDEX] = digest;
 }
 
-// The Lorenz 96 system: 40 variables, under a limit of 32 registers.
-__global__ void __launch_bounds__(512, 4) weather(const float* in, float* out, int steps) {
-    constexpr int n = 40;
-    const unsigned threads = gridDim.x * blockDim.x;
-    float now[n], change[n];
-    for (int i = 0; i < n; i++) now[i] = in[i * threads + INDEX];
-    for (int step = 0; step < steps; step++) {
-        for (int i = 0; i < n; i++)
-            change[i] = (now[(i + 1) % n] - now[(i + n - 2) % n]) * now[(i + n - 1) % n] - now[i];
-        for (int i = 0; i < n; i++) now[i] += 0.005F * (change[i] + 8);
-    }
-    for (int i = 0; i < n; i++) out[i * threads + INDEX] = now[i];
-}
-
-// A chain of 24 filters with three values each, under a limit of 64 registers.
-__global__ void __launch_bounds__(128, 8) equaliser(const float* in, float* out, unsigned samples) {
-    constexpr unsigned stages = 24;
-    const unsigned channels = gridDim.x * blockDim.x;
-    float tuning[stages], low[stages] = {}, band[stages] = {};
-    for (unsigned s = 0; s < stages; s++) tuning[s] = 0.5F * in[s * channels + INDEX];
-    for (unsigned t = 0; t < samples; t++) {
-        float signal = in[t * channels + INDEX];
-        for (unsigned s = 0; s < stages; s++) {
-            low[s] += tuning[s] * band[s];
-            band[s] += tuning[s] * (signal - low[s] - band[s]);
-            signal -= 0.25F * band[s];
-        }
-        out[t * channels + INDEX] = signal;
-    }
-}
-
-// Each thread keeps a whole matrix in registers.
-__global__ void determinants(const float* in, float* out, unsigned pitch) {
-    constexpr int n = 12;
-    float m[n][n], product = 1;
+// Keeps the least 48 values in order, under a limit of 40 registers.
+__global__ void __launch_bounds__(256, 6) rank_value(const float* in, float* out, unsigned n) {
+    float least[48];
 #pragma unroll
-    for (int i = 0; i < n * n; i++) m[i / n][i % n] = in[i * pitch + INDEX];
+    for (float& kept : least) kept = INFINITY;
+    for (unsigned k = 0; k < n; k++) {
+        float carried = in[k * gridDim.x * blockDim.x + INDEX];
 #pragma unroll
-    for (int k = 0; k < n; k++) m[k][k] += n;
-#pragma unroll
-    for (int k = 0; k < n; k++) {
-        product *= m[k][k];
-        const float inverse = 1 / m[k][k];
-#pragma unroll
-        for (int i = k + 1; i < n; i++) {
-#pragma unroll
-            for (int j = k + 1; j < n; j++) m[i][j] -= m[i][k] * inverse * m[k][j];
+        for (float& kept : least) {
+            const float lower = fminf(kept, carried);
+            carried = fmaxf(kept, carried);
+            kept = lower;
         }
     }
-    out[INDEX] = product;
+    out[INDEX] = least[47];
 }
 
-// CRC-32, four bits at a time.
-__constant__ unsigned crc_steps[16] = {0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC,
-                                       0x76DC4190, 0x6B6B51F4, 0x4DB26158, 0x5005713C,
-                                       0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
-                                       0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C};
-__global__ void checksums(const int* in, unsigned* out, unsigned n) {
-    unsigned crc = ~0U;
-    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
-        crc ^= unsigned(in[i]);
-        for (int k = 0; k < 8; k++) crc = (crc >> 4) ^ crc_steps[crc & 15];
-    }
-    out[INDEX] = ~crc;
-}
-
-// Each lane runs a program of its own.
-__global__ void interpret(const int* programs, const float* in, float* out, unsigned length) {
-    float v = in[INDEX];
-    for (unsigned k = 0; k < length; k++) {
-        switch (programs[k * gridDim.x * blockDim.x + INDEX] % 6) {
-            case 0: v = sqrtf(v + 1); break;
-            case 1: v = 1 / (v + 2); break;
-            case 2: v = logf(v + 2); break;
-            case 3: v = expf(-v); break;
-            case 4: v = cbrtf(v + 3); break;
-            default: v = 0.5F * v + 0.25F;
+// The norm of the normal equations of a Chebyshev fit: 136 sums, all in registers.
+__global__ void normal_equations(const float* in, float* out, unsigned samples) {
+    constexpr int n = 16;
+    float sums[n * (n + 1) / 2] = {}, squares = 0;
+    for (unsigned s = 0; s < samples; s++) {
+        float basis[n] = {1, 2 * in[s * gridDim.x * blockDim.x + INDEX] - 1};
+#pragma unroll
+        for (int i = 0; i < n; i++) {
+            if (i >= 2) basis[i] = 2 * basis[1] * basis[i - 1] - basis[i - 2];
+#pragma unroll
+            for (int j = 0; j <= i; j++) sums[i * (i + 1) / 2 + j] += basis[i] * basis[j];
         }
     }
-    out[INDEX] = v;
+#pragma unroll
+    for (const float sum : sums) squares += sum * sum;
+    out[INDEX] = sqrtf(squares);
 }
 
-// A block has a cluster, and their sizes follow Zipf's law.
-__global__ void densities(const float* points, const int* ranks, float* out, int largest) {
-    const int size = largest / (1 + ranks[blockIdx.x] % 300);
-    const float* cluster = points + blockIdx.x * 1024;
-    const float own = float(threadIdx.x) / float(blockDim.x);
-    float sum = 0;
-    for (int k = 0; k < size; k++) sum += 1 / (1 + 50 * (cluster[k] - own) * (cluster[k] - own));
-    out[INDEX] = sum;
+struct Tissue {
+    float glow, opacity;
+};
+__constant__ Tissue tissues[10] = {{0, 0},        {0.1F, 0.01F}, {0.2F, 0.01F}, {0.2F, 0.02F},
+                                   {0.3F, 0.02F}, {0.5F, 0.03F}, {0.4F, 0.05F}, {0.7F, 0.08F},
+                                   {0.9F, 0.1F},  {1, 0.2F}};
+// The lanes of a warp meet different tissues.
+__global__ void cast_rays(const float* volume, float* image, unsigned side, unsigned slices) {
+    float light = 0, clear = 1;
+    for (unsigned z = 0; z < slices; z++) {
+        const Tissue met = tissues[int(10 * volume[(z * side + ROW) * side + INDEX])];
+        light += clear * met.opacity * met.glow;
+        clear *= 1 - met.opacity;
+    }
+    image[ROW * side + INDEX] = light;
+}
+
+// Each neutron flies until it is absorbed or leaves the wall.
+__global__ void neutrons(const int* seeds, float* out, float thickness) {
+    auto state = unsigned(seeds[INDEX]);
+    float depth = 0, heading = 1, energy = 2;
+    while (true) {
+        depth -= heading * logf(uniform(state));
+        const float fate = uniform(state);
+        if (depth < 0 || depth > thickness || fate < 0.03F) break;
+        if (fate < 0.3F) {
+            energy *= expf(-uniform(state));
+            heading = 2 * uniform(state) - 1;
+        } else {
+            const float across = sqrtf(fabsf(1 - heading * heading));
+            heading = 0.8F * heading + 0.6F * across * cosf(6.2832F * uniform(state));
+        }
+    }
+    out[INDEX] = depth > thickness ? energy : 0;
+}
+
+// A block prices one option on a binomial tree. Most trees are small, and a few have 500 levels.
+__global__ void price_options(const float2* options, float* out) {
+    __shared__ float values[2][512];
+    const float2 option = options[blockIdx.x];
+    const int levels = 8 + int(500 * option.x * option.x * option.x * option.x);
+    for (int i = int(threadIdx.x); i <= levels; i += 128)
+        values[levels % 2][i] = fmaxf(expf(0.01F * float(2 * i - levels)) - option.y, 0);
+    for (int level = levels - 1; level >= 0; level--) {
+        __syncthreads();
+        const float* later = values[(level + 1) % 2];
+        for (int i = int(threadIdx.x); i <= level; i += 128)
+            values[level % 2][i] = 0.498F * later[i + 1] + 0.501F * later[i];
+    }
+    if (threadIdx.x == 0) out[blockIdx.x] = values[0][0];
 }
 
 }  // namespace fresh

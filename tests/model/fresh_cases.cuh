@@ -6,65 +6,67 @@
 // `x` starts with 4 Mi fractions, and `shuffled` is a permutation of 2 Mi. `a` and `b` hold 32 Mi
 // floats of any value, so no branch or address depends on them.
 void fresh_cases(const auto& measure, const float* x, float* a, float* b, const int* shuffled) {
-    constexpr unsigned mi = 1 << 20;
+    constexpr size_t mi = 1 << 20;
     const auto* x2 = reinterpret_cast<const float2*>(x);
     const auto* x4 = reinterpret_cast<const float4*>(x);
     auto *a2 = reinterpret_cast<float2*>(a), *b2 = reinterpret_cast<float2*>(b);
     auto *a4 = reinterpret_cast<float4*>(a), *b4 = reinterpret_cast<float4*>(b);
+    auto *a_halves = reinterpret_cast<half*>(a), *b_halves = reinterpret_cast<half*>(b);
     auto *a_pairs = reinterpret_cast<half2*>(a), *b_pairs = reinterpret_cast<half2*>(b);
-    auto *a_words = reinterpret_cast<unsigned*>(a), *b_words = reinterpret_cast<unsigned*>(b);
-    auto* b_ints = reinterpret_cast<int*>(b);
-    float *a_upper = a + size_t{16} * mi, *b_upper = b + size_t{16} * mi;
+    auto *a_doubles = reinterpret_cast<double*>(a), *b_doubles = reinterpret_cast<double*>(b);
+    auto *a_ints = reinterpret_cast<int*>(a), *b_ints = reinterpret_cast<int*>(b);
+    auto* b_words = reinterpret_cast<unsigned*>(b);
 
 #define FRESH(name, ...) measure("fresh-" name, [&] { fresh::__VA_ARGS__; })
-    FRESH("memory-blend", blend<<<10240, 384>>>(a2, a2 + 4 * mi, a2 + 8 * mi, b2));
-    FRESH("memory-accounts",
-          add_interest<<<11719, 128>>>(reinterpret_cast<fresh::Account*>(a), 1'500'000));
-    FRESH("memory-heat", heat<<<dim3(5, 80, 4), dim3(64, 4)>>>(a, b, 320, 30));
-    FRESH("memory-halve-image",
-          halve_image<<<dim3(60, 270), dim3(32, 8)>>>(reinterpret_cast<uchar4*>(a),
-                                                      reinterpret_cast<uchar4*>(b), 3840));
-    FRESH("memory-turn-image",
-          turn_image<<<dim3(160, 160), dim3(16, 16)>>>(a, b, 2560, 0.6F, 0.8F));
-    FRESH("memory-sparse-rows", sparse_rows<<<1023, 128>>>(a, shuffled, x, b));
-    FRESH("memory-banded", banded<<<792, 512>>>(a, x, b, 2'250'000, 1500));
-    FRESH("memory-reorder-records", reorder_records<<<32768, 192>>>(a4, shuffled, b4));
-    FRESH("memory-probe", probe<<<8192, 256>>>(x, shuffled, b_words, 4 * mi - 1, 0.6F));
-    FRESH("memory-best-match", best_match<<<dim3(128, 14), 256>>>(x4, b, mi));
-    FRESH("memory-interleave", interleave<<<4096, 512>>>(reinterpret_cast<short*>(a),
-                                                         reinterpret_cast<short*>(b), 2 * mi, 6));
-    FRESH("memory-running-totals", running_totals<<<300, 64>>>(a, b, 19200, 480));
+    FRESH("memory-electric-field", electric_field<<<dim3(47, 500), dim3(64, 4)>>>(
+                                       b, a, a + 8 * mi, a + 16 * mi, 3000, 2000));
+    FRESH("memory-stream-lattice", stream_lattice<<<dim3(12, 1400), 160>>>(a, b, 1920, 1400));
+    FRESH("memory-debayer",
+          debayer<<<dim3(94, 250), dim3(32, 8)>>>(reinterpret_cast<unsigned short*>(a),
+                                                  reinterpret_cast<unsigned short*>(b), 3008));
+    FRESH("memory-descend-trees", descend_trees<<<dim3(512, 6), 256>>>(x, x + mi, b_words, 19));
+    FRESH("memory-reverse-bits", reverse_bits<<<dim3(512, 24), 512>>>(a2, b2, 18));
+    FRESH("memory-deposit", deposit<<<7000, 192>>>(x2, b, 1500));
+    FRESH("memory-sparse-tiles", sparse_tiles<<<4096, 128>>>(a4, shuffled, x4, b, 11));
+    FRESH("memory-split-trades",
+          split_trades<<<924, 256>>>(reinterpret_cast<fresh::Trade*>(a),
+                                     reinterpret_cast<long long*>(b), b_doubles + 4 * mi,
+                                     b_ints + 16 * mi, 2'800'000));
+    FRESH("memory-cut-patches", cut_patches<<<14000, dim3(24, 8)>>>(a, x2, b, 5600));
+    FRESH("memory-order-pairs", order_pairs<<<12288, 384>>>(b, 4));
+    FRESH("memory-revenue", revenue<<<660, 320>>>(x, a_doubles, a_doubles + 4 * mi,
+                                                  a_ints + 16 * mi, b_doubles, 4'000'000, 0.85F));
+    FRESH("memory-dilate-down", dilate_down<<<dim3(4, 1500), 128>>>(a4, b4, 512, 25));
 
-    FRESH("ml-rms-norm", rms_norm<<<6144, 128>>>(a_pairs, x2, b_pairs, 1280));
-    FRESH("ml-layer-norm-backward",
-          layer_norm_backward<<<1024, 128>>>(a, x, x + 3 * mi, x + 3 * mi + 768, b, b_upper, 768));
-    FRESH("ml-batch-moments", batch_moments<<<192, 512>>>(a, b2, 32, 56 * 56));
-    FRESH("ml-cross-entropy", cross_entropy<<<80, 1024>>>(x, shuffled, a, b, 50'257));
-    FRESH("ml-lion", lion<<<13672, 512>>>(reinterpret_cast<half*>(a), a_upper, b,
-                                          reinterpret_cast<half*>(b_upper), 7'000'000, 1e-4F));
-    FRESH("ml-max-pool", max_pool<<<6272, 256>>>(a, b, 112));
-    FRESH("ml-quantise", quantise<<<16384, 256>>>(a4, reinterpret_cast<char4*>(b), b_upper));
-    FRESH("ml-nibble-product",
-          nibble_product<<<dim3(1, 2752), dim3(32, 4)>>>(a_words, x + mi, x, b, 512));
-    FRESH("ml-linear-relu",
-          linear_relu<<<dim3(24, 12), dim3(32, 8)>>>(x, x + mi, x + 2 * mi, b, 576));
-    FRESH("ml-decode-attention",
-          decode_attention<<<256, 256>>>(x2, a_pairs, a_pairs + 16 * mi, b4, 96));
-    FRESH("ml-route", route<<<256, 128>>>(x, b_ints, 64, 4));
-    FRESH("ml-dropout", dropout_add<<<8192, 1024>>>(a, b, a_words + 16 * mi, 1337, 0.9F));
+    FRESH("ml-group-norm", group_norm<<<dim3(32, 10), 512>>>(a4, x2, b4, 10, 1024));
+    FRESH("ml-softmax-backward", softmax_backward<<<dim3(1, 1536), dim3(32, 8)>>>(
+                                     a_halves, a_halves + 32 * mi, b_halves, 1024));
+    FRESH("ml-swiglu-backward", swiglu_backward<<<dim3(11, 2048), 256>>>(a, a + 16 * mi, b, 2730));
+    FRESH("ml-embedding-backward", embedding_backward<<<8192, 192>>>(a, x, b, 32'000, 768));
+    FRESH("ml-adafactor", adafactor<<<3072, 256>>>(b, a_halves, x, x + mi, 4096, 1e-3F));
+    FRESH("ml-depthwise",
+          depthwise<<<dim3(14, 56, 8), dim3(96, 4)>>>(a_pairs, a_pairs + 16 * mi, b_pairs, 56));
+    FRESH("ml-weight-gradient",
+          weight_gradient<<<dim3(4, 8, 16), dim3(16, 8)>>>(x4, x4 + mi / 2, b, 64, 256));
+    FRESH("ml-window-attention", window_attention<<<576, 256>>>(x, x + 3 * mi, b));
+    FRESH("ml-gumbel-sample", gumbel_sample<<<32, 512>>>(x, b_words, 128'256, 1.25F));
+    FRESH("ml-focal-loss", focal_loss<<<240, 256>>>(x, shuffled, b, 3'200'000));
+    FRESH("ml-average-pool", average_pool<<<16384, 128>>>(a, b_halves, 49));
+    FRESH("ml-dequantise",
+          dequantise<<<6144, 256>>>(reinterpret_cast<const unsigned char*>(x), x, a, b_pairs));
 
-    FRESH("compiler-spring-doubles", spring<<<1024, 256>>>(x, b, 150));
-    FRESH("compiler-great-circle",
-          great_circle<<<10240, 128>>>(x2, reinterpret_cast<double*>(b), 0.9, 0.2));
-    FRESH("compiler-likelihood", likelihood<<<100, 96>>>(x, b, 200));
-    FRESH("compiler-digit-sums", digit_sums<<<1536, 256>>>(shuffled, b_words, 10));
-    FRESH("compiler-least-factor", least_factor<<<400, 64>>>(b_ints, 2'000'001));
-    FRESH("compiler-edit-distance", edit_distance<<<256, 128>>>(shuffled, b_ints, 32));
-    FRESH("compiler-spill-weather", weather<<<198, 512>>>(x, b, 8));
-    FRESH("compiler-spill-equaliser", equaliser<<<512, 128>>>(x, b, 48));
-    FRESH("compiler-determinants", determinants<<<2048, 128>>>(x, b, 24'576));
-    FRESH("compiler-checksums", checksums<<<512, 256>>>(shuffled, b_words, mi));
-    FRESH("compiler-interpret", interpret<<<200, 160>>>(shuffled, x, b, 64));
-    FRESH("compiler-densities", densities<<<2400, 128>>>(x, shuffled, b, 2000));
+    FRESH("compiler-linear-light-doubles", linear_light<<<264, 256>>>(x, b, 1280 * 1024));
+    FRESH("compiler-kepler", kepler<<<3600, 96>>>(x2, b_doubles));
+    FRESH("compiler-synthesise", synthesise<<<125, 128>>>(x2, b, 140, 12));
+    FRESH("compiler-josephus", josephus<<<300, 64>>>(shuffled, b_ints, 800));
+    FRESH("compiler-whole-roots", whole_roots<<<1200, 256>>>(shuffled, b_words));
+    FRESH("compiler-deal", deal<<<1400, 160>>>(shuffled, b_ints));
+    FRESH("compiler-spill-stretch-keys",
+          stretch_keys<<<132, 512>>>(shuffled, reinterpret_cast<size_t*>(b), 20));
+    FRESH("compiler-spill-rank-value", rank_value<<<100, 256>>>(x, b, 72));
+    FRESH("compiler-normal-equations", normal_equations<<<450, 128>>>(x, b, 40));
+    FRESH("compiler-cast-rays", cast_rays<<<dim3(16, 16), dim3(16, 16)>>>(x, b, 256, 64));
+    FRESH("compiler-neutrons", neutrons<<<320, 128>>>(shuffled, b, 8));
+    FRESH("compiler-price-options", price_options<<<600, 128>>>(x2, b));
 #undef FRESH
 }
