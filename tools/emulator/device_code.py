@@ -208,7 +208,8 @@ def optimised_build(ir: str) -> str:
         lambda call: f"store [{int(call[2]) // 4} x i32] zeroinitializer, ptr {call[1]}, align 4",
         ir,
     )
-    return for_both(ir)
+    # Only a loop that is known to end has a count of passes, by which to unroll it.
+    return for_both(re.sub(r"(?m)^(attributes #\d+ = \{)", r"\1 mustprogress", ir))
 
 
 def has_guard(body: str) -> bool:

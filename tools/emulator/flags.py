@@ -70,6 +70,5 @@ CHECKED = words("""
 # Loops are unrolled about as nvcc unrolls them.
 OPTIMISED = words("""
     -O3 -funroll-loops -mllvm -unroll-threshold=3000 -mllvm -unroll-max-count=4
-    -mllvm -unroll-full-max-count=128
     -mllvm -scev-cheap-expansion-budget=32 -mllvm -opt-disable=loop-idiom,memcpyopt
 """)

@@ -81,7 +81,7 @@ CAUSES: dict[str, tuple[str, tuple[str, ...], str]] = {
         "division",
         (),
         "slow division: a GPU builds `/` and `%` from many instructions, and far more for 64 bits. "
-        "Divide by a compile-time constant, use 32 bits, or multiply floats by a reciprocal.",
+        "Give integers 32 bits and a compile-time divisor, and multiply floats by a reciprocal.",
     ),
     "divergence": (
         "warps",
@@ -143,7 +143,8 @@ def does(row: Row) -> str:
 def applies(cause: str, launch: Launch) -> bool:
     """The emulator prices a cure whether or not the kernel leaves room for it."""
     if cause == "global-reuse":
-        return launch.total("global-load", "ideal") > 4 * launch.touched
+        loads = launch.accesses("global-load")
+        return sum(min(row.ideal, row.lanes * row.width / 32) for row in loads) > 4 * launch.touched
     if cause == "shared-reuse":
         is_reused = launch.total("shared-load", "ideal") > 4 * launch.total("shared-store", "ideal")
         return is_reused and launch.limits["l1"] > launch.limits["arithmetic"]
@@ -185,7 +186,7 @@ def in_launch(launch: Launch, times: int) -> Iterator[Finding]:
             found[name] = us, place, row
     if "conflicts" in found:
         found.pop("occupancy", None)
-    if "global-reuse" in found:
+    if found.keys() & {"global-reuse", "occupancy", "tail"}:
         found.pop("latency", None)
     for name, (us, place, row) in found.items():
         topic, _, words = CAUSES[name]

@@ -18,16 +18,16 @@ bool adds_one(const Warp& warp, const WarpAccess& access) {
     return all;
 }
 
-// How far apart the lanes' addresses lie, if most steps from one to the next differ, and else 0.
+// How far apart the lanes' addresses lie, if they jump by ever different steps, and else 0.
 double random_span_of(const WarpAccess& access) {
-    std::uint64_t lowest = ~std::uint64_t{0}, highest = 0, last = 0, last_step = 0;
+    std::uint64_t lowest = ~std::uint64_t{0}, highest = 0, last = 0, last_jump = 0;
     int changes = 0;
     each_lane(access.lanes, [&](int lane) {
         const std::uint64_t step = access.offsets[lane] - std::exchange(last, access.offsets[lane]);
-        changes += int{std::exchange(last_step, step) != step && step + 128 > 256};
+        changes += int{step + 128 > 256 && std::exchange(last_jump, step) != step};
         lowest = std::min(lowest, last), highest = std::max(highest, last);
     });
-    return changes > 20 ? double(highest - lowest) : 0;
+    return changes > 6 ? double(highest - lowest) : 0;
 }
 
 class BlockCounter final : public DryRun {
@@ -150,7 +150,7 @@ private:
         const bool may_hit = !writes && !access.instruction->is_volatile && span < c.shared_bytes;
         Footprint& footprint = tally->footprints[&region];
         std::uintptr_t line = 0, far_line = 0;
-        double lines = 0, far_lines = 0;
+        double lines = 0, far_lines = 0, far_sectors = 0;
         Pieces(access, access.lanes, 32).each([&](std::uintptr_t sector, unsigned lanes) {
             lines += std::exchange(line, sector / 4) != sector / 4 ? 1 : 0;
             Seen& seen = seen_[sector / 2];
@@ -161,7 +161,7 @@ private:
             seen.uses |= (reads ? bit : 0) | (writes ? 4 * bit : 0);
             tally->sectors_touched += (before & 5 * bit) == 0 ? 1 : 0;
             if (hits) return;
-            own.of_memory[Demand::L2Bytes] += 32 / c.cache_gbs;
+            far_sectors += 1;
             far_lines += std::exchange(far_line, sector / 4) != sector / 4 ? 1 : 0;
             if (region.space == Space::Pinned) return void(tally->link_bytes[int{writes}] += 32);
             const size_t offset = std::min(32 * sector - address_of(region.base), region.size);
@@ -172,10 +172,14 @@ private:
             footprint.written += writes && before < 4 ? 64 : 0;
             footprint.stored += writes ? lanes * access.bytes : 0;
         });
-        own.of_memory[Demand::L2Requests] += far_lines * (!writes ? c.line_load_ns
-                                                          : reads ? c.line_atomic_ns
-                                                                  : c.line_store_ns);
-        footprint.random_lines += span != 0 ? far_lines * (writes ? 2 : 1) : 0;
+        const double line_ns = !writes ? c.line_load_ns
+                               : reads ? c.line_atomic_ns
+                                       : c.line_store_ns;
+        own.of_memory[Demand::L2Bytes] += far_sectors * 32 / c.cache_gbs;
+        own.of_memory[Demand::L2Requests] +=
+            std::max(far_lines * line_ns, writes ? far_sectors * c.sector_store_ns() : 0);
+        footprint.random_lines +=
+            span != 0 ? std::max(far_lines, far_sectors / 2) * (writes ? 2 : 1) : 0;
         footprint.random_span = std::max(footprint.random_span, span);
         occupy(own, Demand::L1, lines * c.cycle_ns(), far_lines != 0 ? 0 : c.l1_latency_ns);
         progress += lines;
@@ -223,8 +227,7 @@ private:
         own.traffic.add({1, sectors, 4 * words, double(__builtin_popcount(warp.active))});
         occupy(own, Demand::L1, lines * c.cycle_ns(), c.l1_latency_ns);
         if (instruction.access != Access::Read)
-            own.of_memory[Demand::L2Requests] +=
-                std::max(sectors / 4, lines / 2) * c.local_ns / c.multiprocessors;
+            own.of_memory[Demand::L2Requests] += std::max(sectors, 2 * lines) * c.sector_store_ns();
     }
 
     // Most of a division works out the divisor's reciprocal, which the compiler keeps.

@@ -40,6 +40,7 @@ struct Card {
     CARD_LATER_CONSTANTS(CARD_MEMBER)
 
     double cycle_ns() const { return 1e6 / clock_khz; }
+    double sector_store_ns() const { return local_ns / 4 / multiprocessors; }  // In the L2 cache.
 };
 
 // The one that CUDA_EMULATOR_CARD names, or null for "none".

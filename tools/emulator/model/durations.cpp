@@ -30,7 +30,7 @@ Prediction time_of(const Load& load) {
     const Card& c = some_card();
     const Demand& d = load.demand;
     const double on_busiest = std::ceil(load.blocks / c.multiprocessors),
-                 waves = on_busiest / load.resident;
+                 waves = std::ceil(on_busiest / load.resident);
     const double busiest = std::max(on_busiest / load.blocks, load.heaviest);
     // Each warp has some instructions to start with that PTX does not show, and waits at barriers.
     const double arithmetic =

@@ -24,9 +24,9 @@ void Latency::executed(const Warp& warp, const Instruction& instruction, const S
     }
     if (instruction.unit == Unit::Free) return;
     own.last_issued.keep_longer(instruction.is_volatile && instruction.results != 0 ? end : start);
-    if (instruction.unit >= Unit::Division &&
-        (instruction.unit != Unit::Function || instruction.cost > 1.1F))
-        return own.began.keep_longer(end);  // It has branches of its own.
+    const bool has_branches = instruction.unit != Unit::Function || instruction.cost > 1.1F;
+    if (instruction.unit >= Unit::Division && (has_branches || warp.active != warp.alive))
+        return own.began.keep_longer(end);  // Nothing that follows can be moved before it.
     own.issue_ns += step.issue_ns;
     if (instruction.unit != Unit::Branch) return;
     if (instruction.cost >= 1) own.began.keep_longer(start);

@@ -32,7 +32,7 @@ std::pair<Demand, Demand> spill_demands() {
     Demand load = demand_of(Unit::Memory);
     load[Demand::L1] = c.cycle_ns();
     Demand store = load;
-    store[Demand::L2Requests] = c.local_ns / c.multiprocessors;
+    store[Demand::L2Requests] = 4 * c.sector_store_ns();
     return {load, store};
 }
 
