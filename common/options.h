@@ -55,17 +55,22 @@ struct Option {
     size_t* value;  // It holds the default at first.
 };
 
-inline void apply_options(const std::vector<std::string>& words, const std::vector<Option>& options) {
+inline void apply_options(const std::vector<std::string>& words,
+                          const std::vector<Option>& options) {
     std::string names;
     for (const Option& option : options) names += (names.empty() ? "" : " and ") + option.name;
     for (size_t i = 0; i < words.size(); i++) {
-        const std::string word = words[i], name = word.substr(0, word.find('='));
+        const std::string& word = words[i];
+        const std::string name = word.substr(0, word.find('='));
         const auto option = std::ranges::find(options, name, &Option::name);
         if (option == options.end()) {
-            std::fprintf(stderr, "error: unknown argument '%s'; this program takes only %s\n", word.c_str(), names.c_str());
+            std::fprintf(stderr, "error: unknown argument '%s'; this program takes only %s\n",
+                         word.c_str(), names.c_str());
             std::exit(2);
         }
-        const std::string value = word != name ? word.substr(name.size() + 1) : ++i < words.size() ? words[i] : "";
+        const std::string value = word != name         ? word.substr(name.size() + 1)
+                                  : ++i < words.size() ? words[i]
+                                                       : "";
         const std::optional<size_t> count = parse_count(value);
         if (!count) {
             std::fprintf(stderr,
@@ -81,7 +86,8 @@ inline void apply_options(const std::vector<std::string>& words, const std::vect
 // Sets the values that the command line gives. Wrong usage ends the program with status 2.
 inline void read_options(int argc, char** argv, const std::vector<Option>& options) {
     const std::vector<std::string> given(argv + 1, argv + argc), usual{DEFAULT_OPTIONS};
-    const bool wants_help = std::ranges::count(given, "--help") + std::ranges::count(given, "-h") > 0;
+    const bool wants_help =
+        std::ranges::count(given, "--help") + std::ranges::count(given, "-h") > 0;
     apply_options(given.empty() || wants_help ? usual : given, options);
     if (!wants_help) return;
     std::printf("usage: %s", argv[0]);

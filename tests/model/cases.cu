@@ -142,7 +142,8 @@ void learning(const float* x, float* a, float* b, const int* shuffled) {
     CASE("gelu-doubles", gelu<double><<<16384, 256>>>(x, b));
     CASE("silu-halves", silu_halves<<<8192, 1024>>>(reinterpret_cast<const half*>(x), as<half>(b)));
     CASE("adam", adam<<<8192, 256>>>(x, a, b, 10));
-    CASE("rotate-pairs", rotate_pairs<<<8192, 256>>>(reinterpret_cast<const float2*>(x), as<float2>(b), 512));
+    CASE("rotate-pairs",
+         rotate_pairs<<<8192, 256>>>(reinterpret_cast<const float2*>(x), as<float2>(b), 512));
     CASE("embed", embed<<<24576, 256>>>(a, shuffled, b, 768));
     CASE("matrix-vector", matrix_vector<<<512, 256>>>(a, x, b, 4096));
     CASE("matrix-vector-halves", matrix_vector<<<256, 256>>>(as<half>(a), x, b, 4096));

@@ -30,7 +30,8 @@ __global__ void own_sort(const float* in, float* out, int size) {
 }
 
 template <int blocks>
-__global__ void __launch_bounds__(256, blocks) outer_products(const float* in, float* out, int rounds) {
+__global__ void __launch_bounds__(256, blocks)
+    outer_products(const float* in, float* out, int rounds) {
     float sums[64] = {}, all = 0;
     for (int k = 0; k < rounds; k++) {
 #pragma unroll

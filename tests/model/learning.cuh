@@ -81,11 +81,11 @@ __global__ void embed(const float* table, const int* tokens, float* out, unsigne
 
 template <class Weight>
 __global__ void matrix_vector(const Weight* matrix, const float* x, float* y, unsigned n) {
+    const unsigned row = INDEX / 32;
     float sum = 0;
-    for (unsigned k = threadIdx.x % 32; k < n; k += 32)
-        sum += float(matrix[INDEX / 32 * n + k]) * x[k];
+    for (unsigned k = threadIdx.x % 32; k < n; k += 32) sum += float(matrix[row * n + k]) * x[k];
     sum = over_warp<false>(sum);
-    if (threadIdx.x % 32 == 0) y[INDEX / 32] = sum;
+    if (threadIdx.x % 32 == 0) y[row] = sum;
 }
 
 __global__ void causal_scores(const float* q, const float* k, float* out, unsigned n, unsigned d) {
@@ -121,12 +121,14 @@ __global__ void attention(const float* in, float* out, int n) {
     for (int i = 0; i < d; i++) out[INDEX * d + i] = sums[i] / total;
 }
 
-__global__ void convolve_channels(const float* in, const float* filters, float* out, int channels, int n) {
+__global__ void convolve_channels(const float* in, const float* filters, float* out, int channels,
+                                  int n) {
     const int x = int(INDEX) % n, y = int(INDEX) / n % n, filter = int(INDEX) / (n * n);
     float sum = 0;
     for (int c = 0; c < channels; c++) {
         for (int k = 0; k < 9; k++)
-            sum += in[(c * (n + 2) + y + k / 3) * (n + 2) + x + k % 3] * filters[(filter * channels + c) * 9 + k];
+            sum += in[(c * (n + 2) + y + k / 3) * (n + 2) + x + k % 3] *
+                   filters[(filter * channels + c) * 9 + k];
     }
     out[INDEX] = fmaxf(sum, 0);
 }

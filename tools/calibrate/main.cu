@@ -155,11 +155,13 @@ void multiprocessors(float* data, int count) {
     put("shared_float_ns", each_lane([&](int n) { add_in_shared<<<1, 1024>>>(data, n); }),
         "and on one shared float");
     auto* words = reinterpret_cast<unsigned*>(data);
-    put("shared_latency_ns", 1e3 * slope(1000, 5000, [&](int n) { chase_in_shared<<<1, 32>>>(words, n); }),
+    put("shared_latency_ns",
+        1e3 * slope(1000, 5000, [&](int n) { chase_in_shared<<<1, 32>>>(words, n); }),
         "a load from shared memory");
     put("constant_ns", each_lane([&](int n) { read_constants<<<1, 1024>>>(words, n); }),
         "each address of a warp's load from constant memory");
-    put("local_ns", 1e3 * slope(100, 500, [&](int n) { update_local<<<count, 1024>>>(words, n); }) / 32,
+    put("local_ns",
+        1e3 * slope(100, 500, [&](int n) { update_local<<<count, 1024>>>(words, n); }) / 32,
         "a warp's store to local memory, on a full card");
 }
 
@@ -167,7 +169,8 @@ void multiprocessors(float* data, int count) {
 template <class T>
 void operation(void* data, const std::string& key, const char* what, auto step) {
     const auto each_step = [&](int threads) {
-        return 1e3 * slope(1000, 5000, [&](int n) { chain<<<1, threads>>>(static_cast<T*>(data), n, step); });
+        return 1e3 * slope(1000, 5000,
+                           [&](int n) { chain<<<1, threads>>>(static_cast<T*>(data), n, step); });
     };
     put((key + "_ns").c_str(), each_step(1024) / 32, what);
     put(key == "float" ? "chain_ns" : (key + "_chain_ns").c_str(), each_step(32), "its latency");
@@ -212,11 +215,11 @@ void link(float4* data) {
 }  // namespace
 
 #define OPERATION(T, key, what, step) \
-    operation<T>(data, key, what, [] __device__(T x, [[maybe_unused]] T one) -> T { return step; })
+    operation<T>(data, key, what, [] __device__(T x, T one) { return void(one), T(step); })
 
 void operations(void* data) {
-    OPERATION(float, "float", "a warp's multiply-add on a full multiprocessor", x * x + x);
-    OPERATION(double, "double", "the same on doubles", x * x + x);
+    OPERATION(float, "float", "a warp's multiply-add on a full multiprocessor", x* x + x);
+    OPERATION(double, "double", "the same on doubles", x* x + x);
     OPERATION(unsigned, "integer", "a shift, a comparison or logic", __funnelshift_r(x, x, one));
     OPERATION(float, "special", "a fast function, or a conversion", __log2f(fabsf(x)));
     OPERATION(float, "shuffle", "a shuffle", __shfl_xor_sync(~0U, x, 1));
