@@ -59,6 +59,10 @@ __global__ void unrolled(float* v) {
 #pragma unroll
     for (int i = 0; i < 144; i++) v[i * 16384 + I] = x[i] * y;
 }
+#include <cuda_fp16.h>
+__global__ void halves(half2* v) {
+    for (int k = 0; k < 9; k++) v[I] = v[I] * h2exp(v[I]) + __float2half2_rn(normcdff(I));
+}
 int main(int, char** argv) {
     float *v, first; cudaMalloc(&v, 1 << 24); cudaMemset(v, 0, 1 << 24);
     const char which = argv[1][0];
@@ -80,6 +84,7 @@ int main(int, char** argv) {
     if (which == 'a') small<<<1, 256>>>(v);
     if (which == 'h' || which == 'H') heavy<<<16384, 256>>>(v - (which == 'H'));
     if (which == 'u') unrolled<<<64, 256>>>(v);
+    if (which == 'x') halves<<<264, 256>>>((half2*)v);
     cudaMemcpy(&first, v, 4, cudaMemcpyDeviceToHost); cudaFree(v);
     return which == 'h';
 }
@@ -96,8 +101,8 @@ class Profile(Case):
             "s": "a.cu:2: uncoalesced access: when a warp writes `v`, it touches 32.0 sectors",
             "b": "a.cu:5: a bank conflict",
             "q": "a.cu:9: contended atomics",
-            "w": "a.cu:52: `walk` has an occupancy of 0.0%",
-            "t": "a.cu:53: each block fills only 1 of",
+            "w": "a.cu:56: `walk` has an occupancy of 0.0%",
+            "t": "a.cu:57: each block fills only 1 of",
             "o": "a.cu:13: divergence",
             "g": "Nothing stands out",
             "d": "a.cu:16: this line computes in doubles",
@@ -106,7 +111,7 @@ class Profile(Case):
             "r": "Nothing stands out: `many` is at the limit",
             "m": "a.cu:28: slow division",
             "c": "a.cu:30: divergent reads of constant memory",
-            "e": "a.cu:63: one block ends long after the rest",
+            "e": "a.cu:67: one block ends long after the rest",
             "a": "a.cu:3[46]: a bank conflict",
         }.items():
             with self.subTest(which):
@@ -138,6 +143,9 @@ class Profile(Case):
         runs = re.search(r"a.cu:24 +fma.rn.f32 +\d+ +([\d,]+)", done.stdout)[1]
         self.assertEqual(runs, f"{264 * 8 * 200 * 48:,}")
         self.assertNotIn("local", self.profile("u").stdout)
+        halves = self.profile("x", "--ptx").stdout
+        self.assertIn("mul.f16x2", halves)
+        self.assertNotRegex(halves, "f64|doubles|ld.global.b16")
         self.assertRegex(done.stdout, r"Roofline of `many`, predicted\n\n.*HERE")
 
     def test_a_launch_too_large_to_run_whole(self):

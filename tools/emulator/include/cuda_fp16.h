@@ -1,4 +1,4 @@
-// Floats of 16 bits. Each operation is done in a double and rounded once, as a GPU rounds it.
+// Floats of 16 bits. Device code uses a GPU's own instructions, and the host rounds as they do.
 #pragma once
 
 #include "cuda_runtime.h"
@@ -31,6 +31,15 @@ struct __half {
     unsigned short __x;
 
 private:
+#ifdef __CUDA_ARCH__
+    // Whatever a float cannot hold exactly is past the largest half.
+    template <class T, class = typename std::enable_if<!std::is_same<T, double>::value>::type>
+    static unsigned short nearest(T value) {
+        unsigned short bits;
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(float(value)));
+        return bits;
+    }
+#endif
     static unsigned short nearest(double value) {
 #ifdef __CUDA_ARCH__
         unsigned short bits;
@@ -75,18 +84,57 @@ inline half2 __half2half2(half a) { return {a, a}; }
 inline half2 __lowhigh2highlow(half2 a) { return {a.y, a.x}; }
 inline half2 __low2half2(half2 a) { return {a.x, a.x}; }
 inline half2 __high2half2(half2 a) { return {a.y, a.y}; }
-inline float2 __half22float2(half2 a) { return {a.x, a.y}; }
+inline float2 __half22float2(half2 a) {
+#ifdef __CUDA_ARCH__  // Both halves are loaded as one word.
+    asm("mov.b32 {%0, %1}, %2;"
+        : "=h"(a.x.__x), "=h"(a.y.__x)
+        : "r"(__builtin_bit_cast(unsigned, a)));
+#endif
+    return {a.x, a.y};
+}
 inline half __low2half(half2 a) { return a.x; }
 inline half __high2half(half2 a) { return a.y; }
 inline float __low2float(half2 a) { return a.x; }
 inline float __high2float(half2 a) { return a.y; }
 
-#define CUDA_EMULATOR_HALF_OPERATOR(one, two, op)                                 \
-    inline half one(half a, half b) { return double(a) op double(b); }            \
-    inline half2 two(half2 a, half2 b) { return {one(a.x, b.x), one(a.y, b.y)}; } \
-    inline half operator op(half a, half b) { return one(a, b); }                 \
-    inline half2 operator op(half2 a, half2 b) { return two(a, b); }              \
-    inline half& operator op## = (half & a, half b) { return a = one(a, b); }     \
+#ifdef __CUDA_ARCH__
+#define CUDA_EMULATOR_HALF_INSTRUCTION(T, Bits, letter, text, a, b, c, on_host)     \
+    Bits bits;                                                                      \
+    asm(text                                                                        \
+        : "=" letter(bits)                                                          \
+        : letter(__builtin_bit_cast(Bits, a)), letter(__builtin_bit_cast(Bits, b)), \
+          letter(__builtin_bit_cast(Bits, c)));                                     \
+    return __builtin_bit_cast(T, bits);
+#else
+#define CUDA_EMULATOR_HALF_INSTRUCTION(T, Bits, letter, text, a, b, c, on_host) return on_host;
+#endif
+#define CUDA_EMULATOR_HALF_ARITHMETIC(name, op)                                              \
+    inline half __h##name(half a, half b) {                                                  \
+        CUDA_EMULATOR_HALF_INSTRUCTION(half, short, "h", #name ".f16 %0, %1, %2;", a, b, b,  \
+                                       double(a) op double(b))                               \
+    }                                                                                        \
+    inline half2 __h##name##2(half2 a, half2 b) {                                            \
+        CUDA_EMULATOR_HALF_INSTRUCTION(half2, int, "r", #name ".f16x2 %0, %1, %2;", a, b, b, \
+                                       half2(__h##name(a.x, b.x), __h##name(a.y, b.y)))      \
+    }
+CUDA_EMULATOR_HALF_ARITHMETIC(add, +)
+CUDA_EMULATOR_HALF_ARITHMETIC(sub, -)
+CUDA_EMULATOR_HALF_ARITHMETIC(mul, *)
+inline half __hfma(half a, half b, half c) {
+    CUDA_EMULATOR_HALF_INSTRUCTION(half, short, "h", "fma.rn.f16 %0, %1, %2, %3;", a, b, c,
+                                   fma(double(a), double(b), double(c)))
+}
+inline half2 __hfma2(half2 a, half2 b, half2 c) {
+    CUDA_EMULATOR_HALF_INSTRUCTION(half2, int, "r", "fma.rn.f16x2 %0, %1, %2, %3;", a, b, c,
+                                   half2(__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)))
+}
+inline half __hdiv(half a, half b) { return float(a) / float(b); }
+inline half2 __h2div(half2 a, half2 b) { return {__hdiv(a.x, b.x), __hdiv(a.y, b.y)}; }
+
+#define CUDA_EMULATOR_HALF_OPERATOR(one, two, op)                             \
+    inline half operator op(half a, half b) { return one(a, b); }             \
+    inline half2 operator op(half2 a, half2 b) { return two(a, b); }          \
+    inline half& operator op## = (half & a, half b) { return a = one(a, b); } \
     inline half2& operator op## = (half2 & a, half2 b) { return a = two(a, b); }
 CUDA_EMULATOR_HALF_OPERATOR(__hadd, __hadd2, +)
 CUDA_EMULATOR_HALF_OPERATOR(__hsub, __hsub2, -)
@@ -106,8 +154,8 @@ CUDA_EMULATOR_HALF_COMPARISON(le, <=)
 CUDA_EMULATOR_HALF_COMPARISON(gt, >)
 CUDA_EMULATOR_HALF_COMPARISON(ge, >=)
 
-#define CUDA_EMULATOR_HALF_FUNCTION(one, two, function)     \
-    inline half one(half a) { return function(double(a)); } \
+#define CUDA_EMULATOR_HALF_FUNCTION(one, two, function)    \
+    inline half one(half a) { return function(float(a)); } \
     inline half2 two(half2 a) { return {one(a.x), one(a.y)}; }
 CUDA_EMULATOR_HALF_FUNCTION(__hneg, __hneg2, -)
 CUDA_EMULATOR_HALF_FUNCTION(operator-, operator-, -)
@@ -132,12 +180,8 @@ inline bool __hisnan(half a) { return a != a; }
 inline int __hisinf(half a) { return a.__x == 0x7c00 ? 1 : a.__x == 0xfc00 ? -1 : 0; }
 inline half __hmin(half a, half b) { return fminf(a, b); }
 inline half __hmax(half a, half b) { return fmaxf(a, b); }
-inline half __hfma(half a, half b, half c) { return fma(double(a), double(b), double(c)); }
 inline half2 __hmin2(half2 a, half2 b) { return {__hmin(a.x, b.x), __hmin(a.y, b.y)}; }
 inline half2 __hmax2(half2 a, half2 b) { return {__hmax(a.x, b.x), __hmax(a.y, b.y)}; }
-inline half2 __hfma2(half2 a, half2 b, half2 c) {
-    return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
-}
 
 CUDA_EMULATOR_BOTH_SIDES(end)
 

@@ -5,6 +5,7 @@
 #include "describe.cpp"
 #include "ending.cpp"
 #include "faults.cpp"
+#include "halves.cpp"
 #include "library.cpp"
 #include "markers.cpp"
 #include "memory.cpp"

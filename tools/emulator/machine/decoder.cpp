@@ -44,8 +44,8 @@ void decode(Function& function, const ptx::Instruction& text, Instruction& out) 
     try {
         Decoder decoder(function, text, out);
         for (const auto family :
-             {decode_memory, decode_control, decode_arithmetic, decode_bits, decode_comparison,
-              decode_conversion, decode_collective, decode_marker}) {
+             {decode_memory, decode_control, decode_halves, decode_arithmetic, decode_bits,
+              decode_comparison, decode_conversion, decode_collective, decode_marker}) {
             if (family(decoder) && out.run != nullptr) return;
         }
     } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch)

@@ -37,6 +37,7 @@ private:
 
 // Each returns false for an instruction of another family.
 bool decode_arithmetic(Decoder& decoder);
+bool decode_halves(Decoder& decoder);
 bool decode_bits(Decoder& decoder);
 bool decode_comparison(Decoder& decoder);
 bool decode_conversion(Decoder& decoder);

@@ -2,7 +2,6 @@
 #include "model/assembler.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace cuda_emulator {
 namespace {
@@ -10,24 +9,13 @@ namespace {
 constexpr int reserved = 4, fewest_registers = 16, most_registers = 255;
 
 struct Variable {
-    int width = 0;    // In registers. It is 0 if the value can be worked out where it is used.
-    int makers = 0;   // Instructions that write it.
-    double uses = 0;  // Those in loops count for more.
+    int width = 0;   // In registers. It is 0 if the value can be worked out where it is used.
+    int makers = 0;  // Instructions that write it.
+    size_t first = ~size_t{0}, last = 0;  // The instructions that name it.
     bool is_operand = false;  // Loaded from shared memory, which can wait until the last moment.
 };
 using Variables = std::map<std::uintptr_t, Variable>;
 using Live = std::set<std::uintptr_t>;
-
-std::vector<int> loop_depths(const std::vector<Instruction>& code) {
-    std::vector<int> depths(code.size());
-    for (size_t i = 0; i < code.size(); ++i) {
-        for (const Instruction* target : code[i].targets) {
-            for (size_t k = target != nullptr ? target - code.data() : i + 1; k <= i; ++k)
-                ++depths[k];
-        }
-    }
-    return depths;
-}
 
 Variables variables_in(const std::vector<Instruction>& code) {
     Variables all;
@@ -38,7 +26,6 @@ Variables variables_in(const std::vector<Instruction>& code) {
         return source.in_frame == 0 ||
                (all[source.place].width == 0 && all[source.place].makers <= 1);
     };
-    const std::vector<int> depths = loop_depths(code);
     for (const Instruction& one : code) {
         const bool is_shared = one.text->has("shared"),
                    is_predicate = one.text->name() == "setp" || one.type.kind == 'p';
@@ -51,7 +38,7 @@ Variables variables_in(const std::vector<Instruction>& code) {
                 own.width = one.operands[i].is_wide ? 2 : 1,
                 own.is_operand = is_shared && own.makers == 1;
             if (i == one.results && is_shared) own.width = std::min(own.width, 1);  // An address.
-            own.uses += one.unit != Unit::Free ? std::pow(8, depths[&one - code.data()]) : 0;
+            own.last = &one - code.data(), own.first = std::min(own.first, own.last);
         }
     }
     return all;
@@ -59,7 +46,6 @@ Variables variables_in(const std::vector<Instruction>& code) {
 
 struct Peak {
     int needed = reserved, operands = 0;
-    Live live = {};
 };
 
 // Goes backwards through the code until what is live at each branch's target is settled.
@@ -86,7 +72,7 @@ Peak peak_of(const std::vector<Instruction>& code, Variables& variables) {
             for (const std::uintptr_t place : live)
                 (variables[place].is_operand ? operands : needed) += variables[place].width;
             peak.operands = std::max(peak.operands, operands);
-            if (needed > peak.needed) peak.needed = needed, peak.live = live;
+            peak.needed = std::max(peak.needed, needed);
         }
     }
     return peak;
@@ -109,13 +95,12 @@ Registers estimate(Function& kernel) {
     const int wanted = peak.needed + 11 + std::min(peak.operands, 16);
     Registers found{
         std::clamp(wanted, fewest_registers, peak.needed <= 28 ? std::min(limit, 32) : limit)};
-    std::vector<std::uintptr_t> cheapest(peak.live.begin(), peak.live.end());
-    std::ranges::stable_sort(cheapest, {},
-                             [&](std::uintptr_t place) { return variables[place].uses; });
-    for (const std::uintptr_t place : cheapest) {
-        if (peak.needed <= limit || wanted - found.spilled_bytes / 4 <= limit) break;
-        found.spilled.insert(place);
-        found.spilled_bytes += 4 * variables[place].width;
+    if (peak.needed <= limit) return found;
+    found.spilled_bytes = 4 * (wanted - limit);
+    found.spilled_share = std::min(double(wanted - limit) / (peak.needed - reserved), 1.0);
+    for (const auto& [place, own] : variables) {
+        if (own.width != 0 && (own.makers > 1 || own.last - own.first > size_t(limit)))
+            found.long_lived.insert(place);
     }
     return found;
 }

@@ -9,9 +9,11 @@
 namespace cuda_emulator {
 
 struct Registers {
-    int count = 0;                          // Of 32 bits, for each thread.
-    std::set<std::uintptr_t> spilled = {};  // The places of those that live in local memory.
+    int count = 0;  // Of 32 bits, for each thread.
     int spilled_bytes = 0;
+    // The places of the values that may be spilled, and the share of them that is.
+    std::set<std::uintptr_t> long_lived = {};
+    double spilled_share = 0;
 };
 
 void unroll_loops(std::vector<Instruction>& code);

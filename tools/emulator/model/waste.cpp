@@ -82,11 +82,12 @@ Demands demands_of(const Launch& launch, const Tally& tally) {
             blame("divergence", work, 1 - traffic.lanes / own.alive);
 
         for (int i = 0; i < one.count && one.function == launch.kernel.optimised; ++i) {
-            if (one.operands[i].in_frame == 0 || !registers.spilled.contains(one.operands[i].place))
+            if (one.operands[i].in_frame == 0 ||
+                !registers.long_lived.contains(one.operands[i].place))
                 continue;
             const Demand spill = i < one.results ? spill_demands().second : spill_demands().first;
-            found.all.add(spill, traffic.requests);
-            blame("spills", spill, traffic.requests);
+            found.all.add(spill, registers.spilled_share * traffic.requests);
+            blame("spills", spill, registers.spilled_share * traffic.requests);
         }
     }
     return found;

@@ -8,11 +8,15 @@
 namespace cuda_emulator {
 
 // Exact at every multiple of a half.
-__host__ __device__ inline double sin_pi(double x) {
-    const double near = remainder(x, 2);
-    return sin(M_PI * (fabs(near) > 0.5 ? copysign(1, near) - near : near));
+template <class T>
+__host__ __device__ T sin_pi(T x) {
+    const T near = x - 2 * rint(x / 2);
+    return sin(T(M_PI) * (fabs(near) > T(0.5) ? copysign(T(1), near) - near : near));
 }
-__host__ __device__ inline double cos_pi(double x) { return sin_pi(0.5 - fabs(remainder(x, 2))); }
+template <class T>
+__host__ __device__ T cos_pi(T x) {
+    return sin_pi(T(0.5) - fabs(x - 2 * rint(x / 2)));
+}
 
 CUDA_EMULATOR_INLINE float fast_exp(float x) { return __nvvm_ex2_approx_f(x * float(M_LOG2E)); }
 CUDA_EMULATOR_INLINE float fast_exp10(float x) { return fast_exp(x * float(M_LN10)); }
@@ -41,7 +45,7 @@ CUDA_EMULATOR_INLINE void fast_sincos(float x, float* sine, float* cosine) {
     CUDA_EMULATOR_FUNCTION(T cospi##f(T x), cuda_emulator::cos_pi(x))               \
     CUDA_EMULATOR_FUNCTION(void sincospi##f(T x, T* s, T* c),                       \
                            void((*s = sinpi##f(x), *c = cospi##f(x))))              \
-    CUDA_EMULATOR_FUNCTION(T normcdf##f(T x), erfc(-x / M_SQRT2) / 2)               \
+    CUDA_EMULATOR_FUNCTION(T normcdf##f(T x), erfc##f(-x* T(M_SQRT1_2)) / 2)        \
     CUDA_EMULATOR_FUNCTION(T norm3d##f(T x, T y, T z), hypot##f(hypot##f(x, y), z)) \
     CUDA_EMULATOR_FUNCTION(T rnorm3d##f(T x, T y, T z), 1 / norm3d##f(x, y, z))
 CUDA_EMULATOR_BOTH_SIDES(begin)
@@ -108,7 +112,7 @@ CUDA_EMULATOR_ROUNDING(_ru, rp)
 
 CUDA_EMULATOR_FUNCTION(__device__ float __fdividef(float x, float y), __nvvm_div_approx_f(x, y))
 CUDA_EMULATOR_FUNCTION(__device__ float __saturatef(float x), fminf(fmaxf(x, 0.0F), 1.0F))
-CUDA_EMULATOR_FUNCTION(__device__ float __frsqrt_rn(float x), 1 / sqrt(double(x)))
+CUDA_EMULATOR_FUNCTION(__device__ float __frsqrt_rn(float x), __nvvm_rsqrt_approx_f(x))
 CUDA_EMULATOR_FUNCTION(__device__ int __float_as_int(float x), __builtin_bit_cast(int, x))
 CUDA_EMULATOR_FUNCTION(__device__ unsigned __float_as_uint(float x),
                        __builtin_bit_cast(unsigned, x))
