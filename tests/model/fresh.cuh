@@ -7,483 +7,486 @@
 
 namespace fresh {
 
-// Advances `state`, and returns a fraction in (0, 1).
-__device__ inline float uniform(unsigned& state) {
-    state = state * 747796405U + 2891336453U;
-    return (float((state ^ (state >> 14)) >> 9) + 0.5F) * 0x1p-23F;
-}
-
 // Memory traffic.
 
-__global__ void electric_field(float* ez, const float* hx, const float* hy, const float* medium,
-                               unsigned width, unsigned height) {
-    if (INDEX == 0 || ROW == 0 || INDEX >= width || ROW >= height) return;
-    const unsigned i = ROW * width + INDEX;
-    ez[i] += medium[i] * (hy[i] - hy[i - 1] - hx[i] + hx[i - width]);
+// A thread climbs one column of the volume.
+__global__ void heat_columns(const float* __restrict__ in, float* __restrict__ out, unsigned side,
+                             unsigned layers) {
+    if (INDEX == 0 || ROW == 0 || INDEX >= side - 1 || ROW >= side - 1) return;
+    const unsigned plane = side * side;
+    for (unsigned z = 1, i = plane + ROW * side + INDEX; z + 1 < layers; z++, i += plane) {
+        const float level = in[i - 1] + in[i + 1] + in[i - side] + in[i + side];
+        out[i] = 0.4F * in[i] + 0.1F * (level + in[i - plane] + in[i + plane]);
+    }
 }
 
-// Nine planes each move one cell in their own direction, on a torus.
-__global__ void stream_lattice(const float* __restrict__ in, float* __restrict__ out, int width,
-                               int height) {
-    const int x = int(INDEX), y = int(blockIdx.y);
-    const int columns[3] = {x == 0 ? width - 1 : x - 1, x, x == width - 1 ? 0 : x + 1};
-    const int rows[3] = {y == 0 ? height - 1 : y - 1, y, y == height - 1 ? 0 : y + 1};
-#pragma unroll
-    for (int d = 0; d < 9; d++)
-        out[(d * height + y) * width + x] = in[(d * height + rows[d / 3]) * width + columns[d % 3]];
+// Relaxes the cells of one colour of a chessboard, in place.
+__global__ void relax_red(float* grid, unsigned width) {
+    const unsigned y = ROW + 1, x = 2 * INDEX + 1 + y % 2, i = y * width + x;
+    if (x >= width - 1) return;
+    grid[i] =
+        0.4F * (grid[i - 1] + grid[i + 1] + grid[i - width] + grid[i + width]) - 0.6F * grid[i];
 }
 
-// A thread turns 2 by 2 cells of a sensor into one pixel of three channels.
-__global__ void debayer(const unsigned short* raw, unsigned short* rgb, unsigned width) {
-    const unsigned cell = 4 * ROW * width + 2 * INDEX, pixel = 3 * (ROW * width + INDEX);
-    rgb[pixel] = raw[cell];
-    rgb[pixel + 1] = static_cast<unsigned short>((raw[cell + 1] + raw[cell + 2 * width]) / 2);
-    rgb[pixel + 2] = raw[cell + 2 * width + 1];
+struct Node {
+    double x, y, z, mass, pressure;
+};
+// The signed area of each quadrilateral of an unordered mesh, seen from above.
+__global__ void mesh_areas(const int4* corners, const Node* nodes, double* areas) {
+    const int4 c = corners[INDEX];
+    const Node &p = nodes[c.x], &q = nodes[c.y], &r = nodes[c.z], &s = nodes[c.w];
+    areas[INDEX] = 0.5 * ((r.x - p.x) * (s.y - q.y) - (r.y - p.y) * (s.x - q.x));
 }
 
-// Each row of blocks has one tree, stored as a heap, with a feature for each level.
-__global__ void descend_trees(const float* trees, const float* features, unsigned* leaves,
-                              unsigned depth) {
-    const unsigned samples = gridDim.x * blockDim.x;
-    const float* limits = trees + (blockIdx.y << depth);
-    unsigned node = 1;
-    for (unsigned level = 0; level < depth; level++)
-        node = 2 * node + unsigned(features[level * samples + INDEX] > limits[node]);
-    leaves[blockIdx.y * samples + INDEX] = node;
+// Each thread solves one of many interleaved tridiagonal systems, which share their factors.
+__global__ void two_sweeps(const float2* factors, const float* right, float* out, int n,
+                           int systems) {
+    const int own = int(INDEX);
+    float last = 0;
+    for (int k = 0; k < n; k++) {
+        last = right[k * systems + own] - factors[k].x * last;
+        out[k * systems + own] = last;
+    }
+    for (int k = n - 2; k >= 0; k--) {
+        last = out[k * systems + own] - factors[k].y * last;
+        out[k * systems + own] = last;
+    }
 }
 
-// Each row of blocks puts one signal in bit-reversed order.
-__global__ void reverse_bits(const float2* in, float2* out, unsigned bits) {
-    const unsigned start = blockIdx.y << bits;
-    out[start + INDEX] = in[start + (__brev(INDEX) >> (32 - bits))];
+// Rotates a square image about its centre, with bilinear weights.
+__global__ void turn_image(const float* in, float* out, int side, float cosine, float sine) {
+    const float centre = 0.5F * float(side), dx = float(INDEX) - centre, dy = float(ROW) - centre;
+    const float u = centre + cosine * dx - sine * dy, v = centre + sine * dx + cosine * dy;
+    float value = 0;
+    if (fminf(u, v) >= 0 && fmaxf(u, v) < float(side - 1)) {
+        const float* p = in + int(v) * side + int(u);
+        const float s = u - floorf(u), t = v - floorf(v);
+        value = (1 - t) * (p[0] + s * (p[1] - p[0])) + t * (p[side] + s * (p[side + 1] - p[side]));
+    }
+    out[ROW * unsigned(side) + INDEX] = value;
 }
 
-// Each particle shares its charge among the four nearest nodes.
-__global__ void deposit(const float2* particles, float* mesh, int side) {
-    const float2 p = particles[INDEX];
-    const float u = p.x * float(side - 1), v = p.y * float(side - 1);
-    const int column = int(u), row = int(v);
-    const float right = u - float(column), down = v - float(row);
-    float* node = mesh + row * side + column;
-    atomicAdd(node, (1 - right) * (1 - down));
-    atomicAdd(node + 1, right * (1 - down));
-    atomicAdd(node + side, (1 - right) * down);
-    atomicAdd(node + side + 1, right * down);
+// Sets three bits for each key, in a filter of 2^`bits` bits.
+__global__ void bloom_insert(const int* keys, unsigned* filter, unsigned n, unsigned bits) {
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
+        auto mixed = unsigned(keys[i]);
+        for (int k = 0; k < 3; k++) {
+            mixed = (mixed ^ (mixed >> 13)) * 0x2C1B3C6DU + 1;
+            atomicOr(filter + (mixed >> (37 - bits)), 1U << (mixed % 32));
+        }
+    }
 }
 
-// A sparse matrix of 4 by 4 tiles, with `each` tiles in every row of tiles.
-__global__ void sparse_tiles(const float4* tiles, const int* columns, const float4* x, float* y,
-                             unsigned each) {
-    float sum = 0;
-    for (unsigned k = INDEX / 4 * each, end = k + each; k < end; k++) {
-        const float4 m = tiles[4 * k + threadIdx.x % 4], v = x[columns[k] / 4];
-        sum += m.x * v.x + m.y * v.y + m.z * v.z + m.w * v.w;
+// A block fills the left and right faces of one periodic box of `n` by `n` by `n` cells.
+__global__ void fill_ghosts(float* boxes, unsigned n) {
+    for (unsigned z = threadIdx.y + 1; z < n - 1; z += blockDim.y) {
+        float* line = boxes + ((blockIdx.x * n + z) * n + threadIdx.x + 1) * n;
+        line[0] = line[n - 2];
+        line[n - 1] = line[1];
+    }
+}
+
+// Interleaved 16-bit sound becomes one plane of floats for each channel.
+__global__ void split_channels(const short* in, float* out, unsigned frames, unsigned channels) {
+    if (INDEX >= frames) return;
+    for (unsigned c = 0; c < channels; c++)
+        out[c * frames + INDEX] = float(in[INDEX * channels + c]) * 0x1p-15F;
+}
+
+// A banded sparse matrix in ELLPACK form. A row has 4 to 19 entries, within `band` of its start.
+__global__ void sparse_band(const double* values, const int* offsets, const double* x, double* y,
+                            unsigned band) {
+    const unsigned rows = gridDim.x * blockDim.x, length = 4 + unsigned(offsets[INDEX]) % 16;
+    double sum = 0;
+    for (unsigned k = 0; k < length; k++) {
+        const unsigned column = INDEX + (unsigned(offsets[k * 65'536 + INDEX]) & (band - 1));
+        sum += values[k * rows + INDEX] * x[column];
     }
     y[INDEX] = sum;
 }
 
-struct Trade {
-    long long time;
-    double price;
-    int buyer, seller, shares, venue;
-    double fee;
-};
-__global__ void split_trades(const Trade* trades, long long* times, double* costs, int* buyers,
-                             unsigned n) {
-    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
-        const Trade one = trades[i];
-        times[i] = one.time;
-        costs[i] = one.price * one.shares + one.fee;
-        buyers[i] = one.buyer;
+// All distances between two sets of descriptors. Each lane walks along a row of its own.
+__global__ void city_blocks(const float4* left, const float4* right, float* out, unsigned quads) {
+    float sum = 0;
+    for (unsigned k = 0; k < quads; k++) {
+        const float4 p = left[ROW * quads + k], q = right[INDEX * quads + k];
+        sum += fabsf(p.x - q.x) + fabsf(p.y - q.y) + fabsf(p.z - q.z) + fabsf(p.w - q.w);
+    }
+    out[ROW * gridDim.x * blockDim.x + INDEX] = sum;
+}
+
+// The last stage of a Runge-Kutta step: five streams in and two out.
+__global__ void combine_slopes(const double* slopes, double* state, float* errors, size_t n) {
+    for (size_t i = INDEX; i < n; i += size_t{gridDim.x} * blockDim.x) {
+        const double ends = slopes[i] + slopes[3 * n + i];
+        const double middles = slopes[n + i] + slopes[2 * n + i];
+        state[i] += 1e-3 * (ends + 2 * middles);
+        errors[i] = float(ends - middles);
     }
 }
 
-// A block cuts one patch, as wide as itself, from a square image.
-__global__ void cut_patches(const float* image, const float2* corners, float* out, unsigned side) {
-    const unsigned n = blockDim.x;
-    const float2 corner = corners[blockIdx.x];
-    image += unsigned(corner.y * float(side - n)) * side + unsigned(corner.x * float(side - n));
-    for (unsigned y = threadIdx.y; y < n; y += blockDim.y)
-        out[(blockIdx.x * n + y) * n + threadIdx.x] = image[y * side + threadIdx.x];
-}
-
-// One step of a sorting network, in place. `gap` is a power of two.
-__global__ void order_pairs(float* keys, unsigned gap) {
-    const unsigned low = 2 * INDEX - (INDEX & (gap - 1));
-    const float p = keys[low], q = keys[low + gap];
-    keys[low] = fminf(p, q);
-    keys[low + gap] = fmaxf(p, q);
-}
-
-// Only the rows that pass the filter read the other columns.
-__global__ void revenue(const float* dates, const double* prices, const double* discounts,
-                        const int* counts, double* sums, unsigned n, float since) {
-    double sum = 0;
-    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
-        if (dates[i] > since) sum += prices[i] * (1 - discounts[i]) * counts[i];
-    }
-    sums[INDEX] = sum;
-}
-
-// The greatest of `taps` pixels down a column, for four columns at a time.
-__global__ void dilate_down(const float4* in, float4* out, unsigned quads, unsigned taps) {
-    float4 most = in[ROW * quads + INDEX];
-    for (unsigned k = 1; k < taps; k++) {
-        const float4 v = in[(ROW + k) * quads + INDEX];
-        most = {fmaxf(most.x, v.x), fmaxf(most.y, v.y), fmaxf(most.z, v.z), fmaxf(most.w, v.w)};
-    }
-    out[ROW * quads + INDEX] = most;
+// Three threads move each record of 48 bytes to its sorted place.
+__global__ void place_records(const float4* in, const int* places, float4* out) {
+    out[3 * unsigned(places[INDEX / 3]) + INDEX % 3] = in[INDEX];
 }
 
 // Machine learning.
 
-__device__ inline float sum_lanes(float value) {
-    for (int offset = 16; offset > 0; offset >>= 1) value += __shfl_xor_sync(~0U, value, offset);
+__device__ inline float warp_total(float value) {
+    for (int mask = 1; mask < 32; mask *= 2) value += __shfl_xor_sync(~0U, value, mask);
     return value;
 }
 
-__device__ inline float sigmoid(float value) { return __fdividef(1, 1 + __expf(-value)); }
-
-// A block has one group of channels, each of `quads` float4s, with a gain and a bias.
-__global__ void group_norm(const float4* in, const float2* affine, float4* out, unsigned channels,
-                           unsigned quads) {
-    __shared__ float sums[32], powers[32];
-    const unsigned n = channels * quads, lane = threadIdx.x % 32, warps = blockDim.x / 32;
-    const unsigned start = (blockIdx.y * gridDim.x + blockIdx.x) * n;
-    float sum = 0, power = 0;
-    for (unsigned i = threadIdx.x; i < n; i += blockDim.x) {
-        const float4 v = in[start + i];
-        sum += v.x + v.y + v.z + v.w;
-        power += v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w;
-    }
-    sum = sum_lanes(sum);
-    power = sum_lanes(power);
-    if (lane == 0) {
-        sums[threadIdx.x / 32] = sum;
-        powers[threadIdx.x / 32] = power;
-    }
+// A warp takes a row at a time. The gains' gradient gathers in shared memory first.
+__global__ void rms_backward(const float* in, const float* d_out, const float* gains, float* d_in,
+                             float* d_gains, unsigned rows) {
+    constexpr unsigned n = 640;
+    __shared__ float gathered[n];
+    for (unsigned c = threadIdx.x; c < n; c += blockDim.x) gathered[c] = 0;
     __syncthreads();
-    const float share = 0.25F / float(n), mean = share * sum_lanes(lane < warps ? sums[lane] : 0);
-    const float variance = share * sum_lanes(lane < warps ? powers[lane] : 0) - mean * mean;
-    for (unsigned c = 0; c < channels; c++) {
-        const float2 own = affine[blockIdx.x * channels + c];
-        const float k = own.x * rsqrtf(variance + 1e-5F), d = own.y - k * mean;
-        for (unsigned i = c * quads + threadIdx.x; i < (c + 1) * quads; i += blockDim.x) {
-            const float4 v = in[start + i];
-            out[start + i] = make_float4(k * v.x + d, k * v.y + d, k * v.z + d, k * v.w + d);
+    for (unsigned row = INDEX / 32; row < rows; row += gridDim.x * blockDim.x / 32) {
+        const float *v = in + row * n, *d = d_out + row * n;
+        float squares = 0, dot = 0;
+        for (unsigned c = threadIdx.x % 32; c < n; c += 32) {
+            squares += v[c] * v[c];
+            dot += v[c] * d[c] * gains[c];
+        }
+        const float r = rsqrtf(warp_total(squares) / n + 1e-6F), pull = warp_total(dot) * r * r / n;
+        for (unsigned c = threadIdx.x % 32; c < n; c += 32) {
+            d_in[row * n + c] = r * (d[c] * gains[c] - v[c] * pull);
+            atomicAdd(&gathered[c], r * v[c] * d[c]);
         }
     }
-}
-
-__global__ void softmax_backward(const half* shares, const half* d_out, half* d_in, unsigned n) {
-    const size_t start = size_t{ROW} * n;
-    float dot = 0;
-    for (unsigned i = threadIdx.x; i < n; i += 32)
-        dot += __half2float(shares[start + i]) * __half2float(d_out[start + i]);
-    const half common = __float2half(sum_lanes(dot));
-    for (unsigned i = threadIdx.x; i < n; i += 32)
-        d_in[start + i] = __hmul(shares[start + i], __hsub(d_out[start + i], common));
-}
-
-// A row of `in` has `width` gates and then `width` values.
-__global__ void swiglu_backward(const float* in, const float* d_out, float* d_in, unsigned width) {
-    if (INDEX >= width) return;
-    const unsigned i = 2 * blockIdx.y * width + INDEX;
-    const float gate = in[i], value = in[i + width], d = d_out[blockIdx.y * width + INDEX];
-    const float open = sigmoid(gate);
-    d_in[i] = d * value * open * (1 + gate * (1 - open));
-    d_in[i + width] = d * gate * open;
-}
-
-// A block has one token. Low tokens are far more common than high ones.
-__global__ void embedding_backward(const float* d_out, const float* draws, float* d_table,
-                                   unsigned vocabulary, unsigned width) {
-    const float u = draws[blockIdx.x];
-    float* row = d_table + unsigned(u * u * u * u * float(vocabulary)) * width;
-    for (unsigned i = threadIdx.x; i < width; i += blockDim.x)
-        atomicAdd(row + i, d_out[blockIdx.x * width + i]);
-}
-
-// The second moment is the product of a factor for the row and one for the column.
-__global__ void adafactor(float* weights, const half* gradients, const float* of_row,
-                          const float* of_column, unsigned width, float rate) {
-    const float own = of_row[blockIdx.x];
-    for (unsigned c = threadIdx.x, i = blockIdx.x * width + c; c < width; c += 256, i += 256) {
-        const float step = __half2float(gradients[i]) * rsqrtf(own * of_column[c] + 1e-30F);
-        weights[i] -= rate * (fminf(fmaxf(step, -1), 1) + 0.01F * weights[i]);
-    }
-}
-
-// Channels come last, and each thread has two of them.
-__global__ void depthwise(const half2* in, const half2* filters, half2* out, int side) {
-    const int pairs = int(blockDim.x), c = int(threadIdx.x), y = int(blockIdx.y);
-    const int x = int(blockIdx.x * blockDim.y + threadIdx.y);
-    const int centre = ((int(blockIdx.z) * side + y) * side + x) * pairs + c;
-    half2 sum = __floats2half2_rn(0, 0);
-    for (int k = 0; k < 9; k++) {
-        const int dx = k % 3 - 1, dy = k / 3 - 1;
-        if (x + dx >= 0 && x + dx < side && y + dy >= 0 && y + dy < side)
-            sum = __hfma2(in[centre + (dy * side + dx) * pairs], filters[k * pairs + c], sum);
-    }
-    out[centre] = sum;
-}
-
-// A thread has 4 by 4 weights, and each layer of the grid a `span` of the tokens.
-__global__ void weight_gradient(const float4* in, const float4* d_out, float* d_weights,
-                                unsigned quads, unsigned span) {
-    float sums[16] = {};
-    for (unsigned t = blockIdx.z * span; t < (blockIdx.z + 1) * span; t++) {
-        const float4 p = in[t * quads + INDEX], q = d_out[t * quads + ROW];
-        const float inputs[4] = {p.x, p.y, p.z, p.w}, slopes[4] = {q.x, q.y, q.z, q.w};
-        for (unsigned k = 0; k < 16; k++) sums[k] += slopes[k / 4] * inputs[k % 4];
-    }
-    for (unsigned k = 0; k < 16; k++)
-        atomicAdd(&d_weights[(4 * ROW + k / 4) * 4 * quads + 4 * INDEX + k % 4], sums[k]);
-}
-
-// A block has one head of a window of 7 by 7 tokens, whose scores are too small to overflow.
-__global__ void window_attention(const float* qkv, const float* bias, float* out) {
-    constexpr unsigned n = 49, d = 32;
-    __shared__ float parts[3 * n][d + 1], scores[n][n];
-    for (unsigned i = threadIdx.x; i < 3 * n * d; i += blockDim.x)
-        parts[i / d][i % d] = qkv[blockIdx.x * 3 * n * d + i];
     __syncthreads();
-    for (unsigned i = threadIdx.x; i < n * n; i += blockDim.x) {
-        float dot = 0;
-        for (unsigned k = 0; k < d; k++) dot += parts[i / n][k] * parts[n + i % n][k];
-        scores[i / n][i % n] = expf(0.1768F * dot + bias[i]);
+    for (unsigned c = threadIdx.x; c < n; c += blockDim.x) atomicAdd(d_gains + c, gathered[c]);
+}
+
+// The sums and sums of squares for batch norm. Channels come last, and a thread has two.
+__global__ void batch_moments(const half2* in, float4* partial, unsigned pixels) {
+    const unsigned pairs = blockDim.x;
+    float4 sums = {0, 0, 0, 0};
+    for (unsigned p = blockIdx.x; p < pixels; p += gridDim.x) {
+        const float2 v = __half22float2(in[p * pairs + threadIdx.x]);
+        sums = {sums.x + v.x, sums.y + v.y, sums.z + v.x * v.x, sums.w + v.y * v.y};
     }
+    partial[INDEX] = sums;
+}
+
+// Cross entropy with smoothed labels, and its gradient. A block of 1024 has a row of small logits.
+__global__ void smoothed_loss(const float* logits, const int* targets, half* d_logits,
+                              float* losses, int n) {
+    __shared__ float parts[32];
+    const int t = int(threadIdx.x), start = int(blockIdx.x) * n, target = targets[blockIdx.x] % n;
+    float sum = 0;
+    for (int i = t; i < n; i += 1024) sum += expf(logits[start + i]);
+    sum = warp_total(sum);
+    if (t % 32 == 0) parts[t / 32] = sum;
     __syncthreads();
-    for (unsigned i = threadIdx.x; i < n * d; i += blockDim.x) {
-        float sum = 0, total = 0;
-        for (unsigned key = 0; key < n; key++) {
-            sum += scores[i / d][key] * parts[2 * n + key][i % d];
-            total += scores[i / d][key];
+    const float shift = logf(warp_total(parts[t % 32])), least = 0.1F / float(n);
+    if (t == 0) losses[blockIdx.x] = shift - logits[start + target];
+    for (int i = t; i < n; i += 1024) {
+        const float wanted = i == target ? 0.9F + least : least;
+        d_logits[start + i] = __float2half(expf(logits[start + i] - shift) - wanted);
+    }
+}
+
+// The Lion optimiser, with master weights in float and a working copy in half.
+__global__ void lion(float2* weights, float2* momenta, const half2* gradients, half2* working,
+                     float rate) {
+    const float2 g = __half22float2(gradients[INDEX]), m = momenta[INDEX];
+    float2 w = weights[INDEX];
+    w.x -= copysignf(rate, 0.9F * m.x + 0.1F * g.x) + 0.1F * rate * w.x;
+    w.y -= copysignf(rate, 0.9F * m.y + 0.1F * g.y) + 0.1F * rate * w.y;
+    weights[INDEX] = w;
+    momenta[INDEX] = {0.99F * m.x + 0.01F * g.x, 0.99F * m.y + 0.01F * g.y};
+    working[INDEX] = __floats2half2_rn(w.x, w.y);
+}
+
+// Windows of 3 by 3, with a stride of 2 and no padding. The input is `side` wide.
+__global__ void max_pool(const half* in, half* out, unsigned side) {
+    const half* corner = in + (blockIdx.x * side + 2 * ROW) * side + 2 * threadIdx.x;
+    float most = -INFINITY;
+    for (unsigned k = 0; k < 9; k++) most = fmaxf(most, __half2float(corner[k / 3 * side + k % 3]));
+    out[(blockIdx.x * blockDim.x + ROW) * blockDim.x + threadIdx.x] = __float2half(most);
+}
+
+// A warp turns 128 weights into bytes that share one scale.
+__global__ void quantise_groups(const float4* in, char4* out, half* scales) {
+    const float4 v = in[INDEX];
+    float most = fmaxf(fmaxf(fabsf(v.x), fabsf(v.y)), fmaxf(fabsf(v.z), fabsf(v.w)));
+    for (int mask = 16; mask > 0; mask /= 2) most = fmaxf(most, __shfl_xor_sync(~0U, most, mask));
+    const float gain = __fdividef(127, most + 1e-12F);
+    const auto code = [&](float w) { return static_cast<signed char>(__float2int_rn(gain * w)); };
+    out[INDEX] = {code(v.x), code(v.y), code(v.z), code(v.w)};
+    if (threadIdx.x % 32 == 0) scales[INDEX / 32] = __float2half(most * (1.0F / 127));
+}
+
+// A linear layer and ReLU in half. A block of 16 by 16 has 32 by 32 outputs.
+__global__ void linear_halves(const half2* in, const half2* weights, half* out, unsigned pairs) {
+    __shared__ half2 tokens[32][17], units[32][17];
+    const unsigned x = threadIdx.x, y = threadIdx.y, top = 32 * blockIdx.y, left = 32 * blockIdx.x;
+    half2 sums[4];
+    for (half2& sum : sums) sum = __floats2half2_rn(0, 0);
+    for (unsigned base = 0; base < pairs; base += 16) {
+        for (unsigned r = 0; r < 32; r += 16) {
+            tokens[y + r][x] = in[(top + y + r) * pairs + base + x];
+            units[y + r][x] = weights[(left + y + r) * pairs + base + x];
         }
-        out[blockIdx.x * n * d + i] = sum / total;
-    }
-}
-
-// A block of 512 threads draws one token: the greatest logit after Gumbel noise.
-__global__ void gumbel_sample(const float* logits, unsigned* tokens, unsigned n, float coldness) {
-    __shared__ float best[512];
-    __shared__ unsigned which[512];
-    const unsigned t = threadIdx.x;
-    unsigned state = INDEX * 2654435761U;
-    best[t] = -INFINITY;
-    for (unsigned i = t; i < n; i += 512) {
-        const float score = coldness * logits[blockIdx.x * n + i] - logf(-logf(uniform(state)));
-        if (score <= best[t]) continue;
-        best[t] = score;
-        which[t] = i;
-    }
-    for (unsigned rest = 256; rest > 0; rest /= 2) {
         __syncthreads();
-        if (t < rest && best[t + rest] > best[t]) {
-            best[t] = best[t + rest];
-            which[t] = which[t + rest];
+        for (unsigned k = 0; k < 16; k++) {
+            for (unsigned s = 0; s < 4; s++)
+                sums[s] = __hfma2(tokens[y + s / 2 * 16][k], units[x + s % 2 * 16][k], sums[s]);
+        }
+        __syncthreads();
+    }
+    for (unsigned s = 0; s < 4; s++) {
+        const float2 sum = __half22float2(sums[s]);
+        out[(top + y + s / 2 * 16) * 32 * gridDim.x + left + x + s % 2 * 16] =
+            __float2half(fmaxf(sum.x + sum.y, 0));
+    }
+}
+
+// A warp decodes one head of 64. A page of the cache holds 16 keys and then 16 values.
+__global__ void paged_attention(const float2* queries, const half2* cache, const int* table,
+                                float2* out, unsigned pages) {
+    const float2 q = queries[INDEX];
+    float most = -INFINITY, total = 0;
+    float2 sum = {0, 0};
+    for (unsigned p = 0; p < pages; p++) {
+        const half2* page = cache + table[INDEX / 32 * pages + p] / 64 * 1024 + threadIdx.x % 32;
+        for (unsigned t = 0; t < 16; t++) {
+            const float2 k = __half22float2(page[32 * t]), v = __half22float2(page[512 + 32 * t]);
+            const float score = 0.125F * warp_total(q.x * k.x + q.y * k.y);
+            const float top = fmaxf(most, score), fade = __expf(most - top);
+            const float weight = __expf(score - top);
+            sum = {fade * sum.x + weight * v.x, fade * sum.y + weight * v.y};
+            total = fade * total + weight;
+            most = top;
         }
     }
-    if (t == 0) tokens[blockIdx.x] = which[0];
+    out[INDEX] = {__fdividef(sum.x, total), __fdividef(sum.y, total)};
 }
 
-__global__ void focal_loss(const float* logits, const int* labels, float* loss, unsigned n) {
-    constexpr unsigned classes = 80;
-    float sum = 0;
-    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
-        const bool present = unsigned(labels[i / classes]) % classes == i % classes;
-        const float p = 1 / (1 + expf(present ? -logits[i] : logits[i]));
-        sum -= (present ? 0.25F : 0.75F) * (1 - p) * (1 - p) * logf(p);
+// A thread sends one token to its best expert, and takes a share of that expert's load.
+__global__ void route_tokens(const float* scores, int* chosen, float* loads, int experts) {
+    const float* own = scores + int(INDEX) * experts;
+    int best = 0;
+    for (int e = 1; e < experts; e++) best = own[e] > own[best] ? e : best;
+    float total = 0;
+    for (int e = 0; e < experts; e++) total += expf(own[e] - own[best]);
+    chosen[INDEX] = best;
+    atomicAdd(loads + best, 1 / total);
+}
+
+// The scan of a selective state-space layer. A thread has one channel, with eight states.
+__global__ void selective_scan(const float2* in, const float* decays, const float2* mixers,
+                               half* out, unsigned length) {
+    const unsigned channels = gridDim.x * blockDim.x;
+    float states[8] = {};
+    for (unsigned t = blockIdx.y * length; t < (blockIdx.y + 1) * length; t++) {
+        const float2 own = in[t * channels + INDEX];
+        const float step = log1pf(expf(own.x));
+        float sum = own.y;
+        for (unsigned s = 0; s < 8; s++) {
+            const float2 mixer = mixers[8 * t + s];
+            states[s] = states[s] * __expf(-step * decays[8 * INDEX + s]) + step * mixer.x * own.y;
+            sum += mixer.y * states[s];
+        }
+        out[t * channels + INDEX] = __float2half(sum);
     }
-    sum = sum_lanes(sum);
-    if (threadIdx.x % 32 == 0) atomicAdd(loss, sum);
 }
 
-// Eight lanes average each plane.
-__global__ void average_pool(const float* in, half* out, unsigned pixels) {
-    const unsigned plane = INDEX / 8;
-    float sum = 0;
-    for (unsigned i = threadIdx.x % 8; i < pixels; i += 8) sum += in[plane * pixels + i];
-    for (int offset = 4; offset > 0; offset /= 2) sum += __shfl_down_sync(~0U, sum, offset, 8);
-    if (threadIdx.x % 8 == 0) out[plane] = __float2half(sum * (1 / float(pixels)));
+// im2col for 5 by 5 filters, with a padding of 2. A thread writes one pixel's 25 taps.
+__global__ void unfold(const half* in, half* out, int side) {
+    const int i = int(INDEX), x = i % side, y = i / side % side, plane = i / (side * side);
+    half* tap = out + (plane * 25 * side + y) * side + x;
+    for (int row = y - 2; row <= y + 2; row++) {
+        for (int column = x - 2; column <= x + 2; column++, tap += side * side) {
+            const bool inside = row >= 0 && row < side && column >= 0 && column < side;
+            *tap = inside ? in[(plane * side + row) * side + column] : __float2half(0);
+        }
+    }
 }
 
-// A byte picks two of 16 levels, and 32 bytes share a scale.
-__global__ void dequantise(const unsigned char* codes, const float* codebook, const float* scales,
-                           half2* out) {
-    __shared__ float levels[16];
-    if (threadIdx.x < 16) levels[threadIdx.x] = codebook[threadIdx.x];
+// Top-p sampling without a sort: a candidate stays if the likelier ones hold less than `mass`.
+__global__ void nucleus(const float* shares, float* kept, float mass) {
+    __shared__ float row[512];
+    const float own = row[threadIdx.x] = shares[INDEX];
     __syncthreads();
-    for (unsigned pass = 0; pass < 8; pass++) {
-        const unsigned i = (8 * blockIdx.x + pass) * blockDim.x + threadIdx.x, code = codes[i];
-        const float scale = scales[i / 32];
-        out[i] = __floats2half2_rn(scale * levels[code >> 4], scale * levels[code & 15]);
-    }
+    float ahead = 0;
+    for (unsigned i = 0; i < blockDim.x; i++) ahead += row[i] > own ? row[i] : 0;
+    kept[INDEX] = ahead < mass ? own : 0;
 }
 
 // What the compiler decides.
 
-// The literals are doubles, and so is pow.
-__global__ void linear_light(const float* in, float* out, unsigned n) {
-    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x)
-        out[i] = float(in[i] < 0.04045 ? in[i] / 12.92 : pow((in[i] + 0.055) / 1.055, 2.4));
-}
-
-// Newton's method on Kepler's equation.
-__global__ void kepler(const float2* orbits, double* out) {
-    const double eccentricity = 0.9 * orbits[INDEX].x, mean = 6.28 * orbits[INDEX].y;
-    double angle = 3.14, step = 1;
-    for (int k = 0; k < 20 && fabs(step) > 1e-10; k++) {
-        step = (angle - eccentricity * sin(angle) - mean) / (1 - eccentricity * cos(angle));
-        angle -= step;
+// The state is in floats, but the literals are doubles.
+__global__ void oscillators(const float2* starts, float2* out, int steps) {
+    float place = starts[INDEX].x, speed = starts[INDEX].y;
+    for (int k = 0; k < steps; k++) {
+        speed = float(speed + 0.01 * (1.5 * (1.0 - place * place) * speed - place));
+        place = float(place + 0.01 * speed);
     }
-    out[INDEX] = angle;
+    out[INDEX] = {place, speed};
 }
 
-// Most phases are so large that sinf takes its long way.
-__global__ void synthesise(const float2* partials, float* out, int count, float start) {
-    const float time = start + float(INDEX) / 48'000;
-    float sum = 0;
-    for (int k = 0; k < count; k++) sum += partials[k].y * sinf(50'000 * partials[k].x * time);
+// The length of a track on the globe, by the haversine formula in doubles.
+__global__ void track_lengths(const float2* fixes, double* out, unsigned legs) {
+    float2 from = fixes[INDEX];
+    double length = 0;
+    for (unsigned k = 1; k <= legs; k++) {
+        const float2 to = fixes[k * gridDim.x * blockDim.x + INDEX];
+        const double north = sin(0.5 * (to.x - from.x)), east = sin(0.5 * (to.y - from.y));
+        length += asin(sqrt(north * north + cos(double{from.x}) * cos(double{to.x}) * east * east));
+        from = to;
+    }
+    out[INDEX] = 12'742 * length;
+}
+
+// The log likelihood of counts under a negative binomial whose mean grows as a power.
+__global__ void likelihood(const float2* models, const float2* samples, float* out, int n) {
+    const float shape = 0.5F + 9 * models[INDEX].x, power = 2 * models[INDEX].y;
+    float sum = -float(n) * lgammaf(shape);
+    for (int k = 0; k < n; k++) {
+        const float count = floorf(6 * samples[k].x), mean = powf(1 + samples[k].y, power);
+        sum += lgammaf(count + shape) - shape * log1pf(mean / shape) +
+               count * logf(mean / (mean + shape));
+    }
     out[INDEX] = sum;
 }
 
-__global__ void josephus(const int* steps, int* out, int people) {
-    const int step = 1 + steps[INDEX];
-    int survivor = 0;
-    for (int circle = 2; circle <= people; circle++) survivor = (survivor + step) % circle;
-    out[INDEX] = survivor;
-}
-
-// Heron's method, for whole numbers below 2^62.
-__global__ void whole_roots(const int* in, unsigned* out) {
-    const long long k = in[INDEX] + 1, n = k * k * 1'000'003;
-    long long root = 0, next = 1LL << 31;
-    do {
-        root = next;
-        next = (root + n / root) / 2;
-    } while (next < root);
-    out[INDEX] = unsigned(root);
-}
-
-// Shuffles a deck, and counts the points of a bridge hand.
-__global__ void deal(const int* seeds, int* out) {
-    unsigned char deck[52];
-    auto state = unsigned(seeds[INDEX]);
-    for (int i = 0; i < 52; i++) deck[i] = static_cast<unsigned char>(i);
-    for (int left = 52; left > 1; left--) {
-        const int pick = int(uniform(state) * float(left));
-        const unsigned char card = deck[pick];
-        deck[pick] = deck[left - 1];
-        deck[left - 1] = card;
+// Halton points. Each row of blocks has a base, which the compiler cannot see.
+__global__ void halton(float* out, unsigned n) {
+    const unsigned base = blockIdx.y * (blockIdx.y + 1) + 5;
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
+        float point = 0, weight = 1;
+        for (unsigned rest = i + 1; rest != 0; rest /= base) {
+            weight /= float(base);
+            point += weight * float(rest % base);
+        }
+        out[blockIdx.y * n + i] = point;
     }
-    int points = 0;
-    for (int i = 0; i < 13; i++) points += max(deck[i] / 4 - 8, 0);
-    out[INDEX] = points;
 }
 
-// 32 words of 64 bits, under a limit of 64 registers.
-__global__ void __launch_bounds__(512, 2) stretch_keys(const int* keys, size_t* out, int rounds) {
-    size_t words[32], digest = 0;
-#pragma unroll
-    for (unsigned i = 0; i < 32; i++) words[i] = (size_t(keys[INDEX]) + i) * 0xD1342543DE82EF95;
+// The least odd factor below `limit` of a number of 52 bits.
+__global__ void trial_division(const int* in, unsigned* out, unsigned limit) {
+    const unsigned long long n = 30'030 * ((1ULL << 37) + unsigned(in[INDEX])) + 1;
+    unsigned factor = 3;
+    while (factor < limit && n % factor != 0) factor += 2;
+    out[INDEX] = factor;
+}
+
+// The edit distance between two strands of `n` bases, at most 32, packed two bits to a base.
+__global__ void edit_distance(const int* seeds, int* out, int n) {
+    const unsigned long long left = unsigned(seeds[2 * INDEX]) * 0x9FB21C651E98DF25ULL;
+    const unsigned long long right = unsigned(seeds[2 * INDEX + 1]) * 0x9FB21C651E98DF25ULL;
+    int row[33];
+    for (int j = 0; j <= n; j++) row[j] = j;
+    for (int i = 0; i < n; i++) {
+        int diagonal = row[0]++;
+        for (int j = 0; j < n; j++) {
+            const int change = diagonal + int(((left >> 2 * i) & 3) != ((right >> 2 * j) & 3));
+            diagonal = row[j + 1];
+            row[j + 1] = min(change, min(diagonal, row[j]) + 1);
+        }
+    }
+    out[INDEX] = row[n];
+}
+
+// Midpoint steps of the Lorenz 96 ring: twice 64 floats, under a limit of 64 registers.
+__global__ void __launch_bounds__(1024, 1) weather_ring(const float* in, float* out, int steps) {
+    constexpr unsigned n = 64;
+    float now[n], middle[n];
+    const auto slope = [](const float(&v)[n], unsigned i) {
+        return (v[(i + 1) % n] - v[(i + n - 2) % n]) * v[(i + n - 1) % n] - v[i] + 8;
+    };
+    for (unsigned i = 0; i < n; i++) now[i] = in[i * 1024 + INDEX];
+    for (int k = 0; k < steps; k++) {
+        for (unsigned i = 0; i < n; i++) middle[i] = now[i] + 0.005F * slope(now, i);
+        for (unsigned i = 0; i < n; i++) now[i] += 0.01F * slope(middle, i);
+    }
+    for (unsigned i = 0; i < n; i++) out[i * gridDim.x * 1024 + INDEX] = now[i];
+}
+
+// A cascade of 14 resonators with two doubles of state each, under a limit of 48 registers.
+__global__ void __launch_bounds__(128, 10) resonators(const float* in, float* out, unsigned n) {
+    double newer[14] = {}, older[14] = {};
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
+        double signal = in[i];
+        for (int s = 0; s < 14; s++) {
+            signal += 0.75 * newer[s] - 0.5 * older[s];
+            older[s] = newer[s];
+            newer[s] = signal;
+        }
+        out[i] = float(signal);
+    }
+}
+
+// Each thread raises an 8 by 8 matrix to a high power by squaring, all in registers.
+__global__ void square_chains(const float* in, float* out, int rounds) {
+    float m[64];
+    for (unsigned i = 0; i < 64; i++) m[i] = 0.24F * in[i * 4096 + INDEX];
     for (int round = 0; round < rounds; round++) {
+        float next[64] = {};
 #pragma unroll
-        for (unsigned i = 0; i < 32; i++) {
-            const size_t mixed = words[(i + 31) % 32] ^ words[(i + 13) % 32];
-            words[i] += (mixed << 23) | (mixed >> 41);
+        for (int k = 0; k < 512; k++) next[k % 64] += m[(k & 56) + k / 64] * m[k / 64 * 8 + k % 8];
+        for (int i = 0; i < 64; i++) m[i] = next[i];
+    }
+    out[INDEX] = m[0] + m[9] + m[18] + m[27] + m[36] + m[45] + m[54] + m[63];
+}
+
+__constant__ char alphabet[65] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+// Base 64 for the low 24 bits of each word. The lanes of a warp want different letters.
+__global__ void base64(const unsigned* in, unsigned* out, unsigned n) {
+    for (unsigned i = INDEX; i < n; i += gridDim.x * blockDim.x) {
+        unsigned letters = 0;
+        for (int k = 0; k < 4; k++) letters |= unsigned(alphabet[(in[i] >> 6 * k) % 64]) << 8 * k;
+        out[i] = letters;
+    }
+}
+
+// Each thread runs a random program of its own, so a warp takes every branch.
+__global__ void interpret(const float* programs, float* out, unsigned length) {
+    float top = 1, other = 0.5F;
+    for (unsigned k = 0; k < length; k++) {
+        const float word = programs[k * gridDim.x * blockDim.x + INDEX], before = top;
+        switch (int(6 * word)) {
+            case 0:
+                top = atan2f(top, other);
+                break;
+            case 1:
+                top = sqrtf(fabsf(top) + word);
+                break;
+            case 2:
+                top = other / (1 + top * top);
+                break;
+            case 3:
+                top = erff(top - other);
+                break;
+            case 4:
+                top = cbrtf(top + word);
+                break;
+            default:
+                top = 0.5F * (top + other) + word;
+        }
+        other = before;
+    }
+    out[INDEX] = top;
+}
+
+// A block sums the energy of all pairs in one cell. Most cells are sparse, and a few hold 400.
+__global__ void cell_energies(const float* crowding, const float4* atoms, float* out) {
+    const auto count = unsigned(12 / (crowding[blockIdx.x] + 0.03F));
+    const float4* cell = atoms + blockIdx.x * 400;
+    float energy = 0;
+    for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
+        for (unsigned j = 0; j < i; j++) {
+            const float4 p = cell[i], q = cell[j];
+            const float dx = p.x - q.x, dy = p.y - q.y, dz = p.z - q.z;
+            energy += p.w * q.w * rsqrtf(dx * dx + dy * dy + dz * dz + 1e-4F);
         }
     }
-#pragma unroll
-    for (const size_t word : words) digest ^= word;
-    out[INDEX] = digest;
-}
-
-// Keeps the least 48 values in order, under a limit of 40 registers.
-__global__ void __launch_bounds__(256, 6) rank_value(const float* in, float* out, unsigned n) {
-    float least[48];
-#pragma unroll
-    for (float& kept : least) kept = INFINITY;
-    for (unsigned k = 0; k < n; k++) {
-        float carried = in[k * gridDim.x * blockDim.x + INDEX];
-#pragma unroll
-        for (float& kept : least) {
-            const float lower = fminf(kept, carried);
-            carried = fmaxf(kept, carried);
-            kept = lower;
-        }
-    }
-    out[INDEX] = least[47];
-}
-
-// The norm of the normal equations of a Chebyshev fit: 136 sums, all in registers.
-__global__ void normal_equations(const float* in, float* out, unsigned samples) {
-    constexpr int n = 16;
-    float sums[n * (n + 1) / 2] = {}, squares = 0;
-    for (unsigned s = 0; s < samples; s++) {
-        float basis[n] = {1, 2 * in[s * gridDim.x * blockDim.x + INDEX] - 1};
-#pragma unroll
-        for (int i = 0; i < n; i++) {
-            if (i >= 2) basis[i] = 2 * basis[1] * basis[i - 1] - basis[i - 2];
-#pragma unroll
-            for (int j = 0; j <= i; j++) sums[i * (i + 1) / 2 + j] += basis[i] * basis[j];
-        }
-    }
-#pragma unroll
-    for (const float sum : sums) squares += sum * sum;
-    out[INDEX] = sqrtf(squares);
-}
-
-struct Tissue {
-    float glow, opacity;
-};
-__constant__ Tissue tissues[10] = {{0, 0},        {0.1F, 0.01F}, {0.2F, 0.01F}, {0.2F, 0.02F},
-                                   {0.3F, 0.02F}, {0.5F, 0.03F}, {0.4F, 0.05F}, {0.7F, 0.08F},
-                                   {0.9F, 0.1F},  {1, 0.2F}};
-// The lanes of a warp meet different tissues.
-__global__ void cast_rays(const float* volume, float* image, unsigned side, unsigned slices) {
-    float light = 0, clear = 1;
-    for (unsigned z = 0; z < slices; z++) {
-        const Tissue met = tissues[int(10 * volume[(z * side + ROW) * side + INDEX])];
-        light += clear * met.opacity * met.glow;
-        clear *= 1 - met.opacity;
-    }
-    image[ROW * side + INDEX] = light;
-}
-
-// Each neutron flies until it is absorbed or leaves the wall.
-__global__ void neutrons(const int* seeds, float* out, float thickness) {
-    auto state = unsigned(seeds[INDEX]);
-    float depth = 0, heading = 1, energy = 2;
-    while (true) {
-        depth -= heading * logf(uniform(state));
-        const float fate = uniform(state);
-        if (depth < 0 || depth > thickness || fate < 0.03F) break;
-        if (fate < 0.3F) {
-            energy *= expf(-uniform(state));
-            heading = 2 * uniform(state) - 1;
-        } else {
-            const float across = sqrtf(fabsf(1 - heading * heading));
-            heading = 0.8F * heading + 0.6F * across * cosf(6.2832F * uniform(state));
-        }
-    }
-    out[INDEX] = depth > thickness ? energy : 0;
-}
-
-// A block prices one option on a binomial tree. Most trees are small, and a few have 500 levels.
-__global__ void price_options(const float2* options, float* out) {
-    __shared__ float values[2][512];
-    const float2 option = options[blockIdx.x];
-    const int levels = 8 + int(500 * option.x * option.x * option.x * option.x);
-    for (int i = int(threadIdx.x); i <= levels; i += 128)
-        values[levels % 2][i] = fmaxf(expf(0.01F * float(2 * i - levels)) - option.y, 0);
-    for (int level = levels - 1; level >= 0; level--) {
-        __syncthreads();
-        const float* later = values[(level + 1) % 2];
-        for (int i = int(threadIdx.x); i <= level; i += 128)
-            values[level % 2][i] = 0.498F * later[i + 1] + 0.501F * later[i];
-    }
-    if (threadIdx.x == 0) out[blockIdx.x] = values[0][0];
+    out[INDEX] = energy;
 }
 
 }  // namespace fresh

@@ -14,59 +14,56 @@ void fresh_cases(const auto& measure, const float* x, float* a, float* b, const 
     auto *a_halves = reinterpret_cast<half*>(a), *b_halves = reinterpret_cast<half*>(b);
     auto *a_pairs = reinterpret_cast<half2*>(a), *b_pairs = reinterpret_cast<half2*>(b);
     auto *a_doubles = reinterpret_cast<double*>(a), *b_doubles = reinterpret_cast<double*>(b);
-    auto *a_ints = reinterpret_cast<int*>(a), *b_ints = reinterpret_cast<int*>(b);
+    auto* b_ints = reinterpret_cast<int*>(b);
     auto* b_words = reinterpret_cast<unsigned*>(b);
 
 #define FRESH(name, ...) measure("fresh-" name, [&] { fresh::__VA_ARGS__; })
-    FRESH("memory-electric-field", electric_field<<<dim3(47, 500), dim3(64, 4)>>>(
-                                       b, a, a + 8 * mi, a + 16 * mi, 3000, 2000));
-    FRESH("memory-stream-lattice", stream_lattice<<<dim3(12, 1400), 160>>>(a, b, 1920, 1400));
-    FRESH("memory-debayer",
-          debayer<<<dim3(94, 250), dim3(32, 8)>>>(reinterpret_cast<unsigned short*>(a),
-                                                  reinterpret_cast<unsigned short*>(b), 3008));
-    FRESH("memory-descend-trees", descend_trees<<<dim3(512, 6), 256>>>(x, x + mi, b_words, 19));
-    FRESH("memory-reverse-bits", reverse_bits<<<dim3(512, 24), 512>>>(a2, b2, 18));
-    FRESH("memory-deposit", deposit<<<7000, 192>>>(x2, b, 1500));
-    FRESH("memory-sparse-tiles", sparse_tiles<<<4096, 128>>>(a4, shuffled, x4, b, 11));
-    FRESH("memory-split-trades",
-          split_trades<<<924, 256>>>(reinterpret_cast<fresh::Trade*>(a),
-                                     reinterpret_cast<long long*>(b), b_doubles + 4 * mi,
-                                     b_ints + 16 * mi, 2'800'000));
-    FRESH("memory-cut-patches", cut_patches<<<14000, dim3(24, 8)>>>(a, x2, b, 5600));
-    FRESH("memory-order-pairs", order_pairs<<<12288, 384>>>(b, 4));
-    FRESH("memory-revenue", revenue<<<660, 320>>>(x, a_doubles, a_doubles + 4 * mi,
-                                                  a_ints + 16 * mi, b_doubles, 4'000'000, 0.85F));
-    FRESH("memory-dilate-down", dilate_down<<<dim3(4, 1500), 128>>>(a4, b4, 512, 25));
+    FRESH("memory-heat-columns", heat_columns<<<dim3(11, 85), dim3(32, 4)>>>(a, b, 340, 100));
+    FRESH("memory-relax-red", relax_red<<<dim3(12, 1400), dim3(128, 2)>>>(b, 3072));
+    FRESH("memory-mesh-areas",
+          mesh_areas<<<4096, 128>>>(reinterpret_cast<const int4*>(shuffled),
+                                    reinterpret_cast<fresh::Node*>(a), b_doubles));
+    FRESH("memory-two-sweeps", two_sweeps<<<625, 96>>>(x2, a, b, 160, 60'000));
+    FRESH("memory-turn-image", turn_image<<<dim3(75, 300), dim3(32, 8)>>>(a, b, 2400, 0.6F, 0.8F));
+    FRESH("memory-bloom-insert", bloom_insert<<<800, 256>>>(shuffled, b_words, 1'800'000, 26));
+    FRESH("memory-fill-ghosts", fill_ghosts<<<820, dim3(32, 8)>>>(b, 34));
+    FRESH("memory-split-channels",
+          split_channels<<<7500, 512>>>(reinterpret_cast<short*>(a), b, 3'840'000, 6));
+    FRESH("memory-sparse-band",
+          sparse_band<<<2800, 192>>>(a_doubles, shuffled, a_doubles + 12 * mi, b_doubles, 8192));
+    FRESH("memory-city-blocks", city_blocks<<<dim3(64, 64), dim3(16, 16)>>>(x4, a4, b, 18));
+    FRESH("memory-combine-slopes",
+          combine_slopes<<<1320, 384>>>(a_doubles, b_doubles, b + 16 * mi, 3'500'000));
+    FRESH("memory-place-records", place_records<<<16384, 384>>>(a4, shuffled, b4));
 
-    FRESH("ml-group-norm", group_norm<<<dim3(32, 10), 512>>>(a4, x2, b4, 10, 1024));
-    FRESH("ml-softmax-backward", softmax_backward<<<dim3(1, 1536), dim3(32, 8)>>>(
-                                     a_halves, a_halves + 32 * mi, b_halves, 1024));
-    FRESH("ml-swiglu-backward", swiglu_backward<<<dim3(11, 2048), 256>>>(a, a + 16 * mi, b, 2730));
-    FRESH("ml-embedding-backward", embedding_backward<<<8192, 192>>>(a, x, b, 32'000, 768));
-    FRESH("ml-adafactor", adafactor<<<3072, 256>>>(b, a_halves, x, x + mi, 4096, 1e-3F));
-    FRESH("ml-depthwise",
-          depthwise<<<dim3(14, 56, 8), dim3(96, 4)>>>(a_pairs, a_pairs + 16 * mi, b_pairs, 56));
-    FRESH("ml-weight-gradient",
-          weight_gradient<<<dim3(4, 8, 16), dim3(16, 8)>>>(x4, x4 + mi / 2, b, 64, 256));
-    FRESH("ml-window-attention", window_attention<<<576, 256>>>(x, x + 3 * mi, b));
-    FRESH("ml-gumbel-sample", gumbel_sample<<<32, 512>>>(x, b_words, 128'256, 1.25F));
-    FRESH("ml-focal-loss", focal_loss<<<240, 256>>>(x, shuffled, b, 3'200'000));
-    FRESH("ml-average-pool", average_pool<<<16384, 128>>>(a, b_halves, 49));
-    FRESH("ml-dequantise",
-          dequantise<<<6144, 256>>>(reinterpret_cast<const unsigned char*>(x), x, a, b_pairs));
+    FRESH("ml-rms-backward", rms_backward<<<264, 256>>>(x, x + mi / 4, x, b, a, 6000));
+    FRESH("ml-batch-moments", batch_moments<<<1024, 128>>>(a_pairs, b4, 48 * 56 * 56));
+    FRESH("ml-smoothed-loss", smoothed_loss<<<80, 1024>>>(x, shuffled, b_halves, a, 50'257));
+    FRESH("ml-lion", lion<<<9000, 512>>>(a2, b2, a_pairs + 16 * mi, b_pairs + 16 * mi, 1e-4F));
+    FRESH("ml-max-pool", max_pool<<<dim3(1536, 14), dim3(56, 4)>>>(a_halves, b_halves, 113));
+    FRESH("ml-quantise-groups",
+          quantise_groups<<<22016, 256>>>(a4, reinterpret_cast<char4*>(b), b_halves + 32 * mi));
+    FRESH("ml-linear-halves",
+          linear_halves<<<dim3(24, 12), dim3(16, 16)>>>(a_pairs, a_pairs + mi, b_halves, 384));
+    FRESH("ml-paged-attention", paged_attention<<<192, 128>>>(x2, a_pairs, shuffled, b2, 20));
+    FRESH("ml-route-tokens", route_tokens<<<256, 256>>>(x, b_ints, a, 60));
+    FRESH("ml-selective-scan",
+          selective_scan<<<dim3(24, 8), 64>>>(x2, x + 3 * mi, x2 + mi, b_halves, 160));
+    FRESH("ml-unfold", unfold<<<4096, 256>>>(a_halves, b_halves, 64));
+    FRESH("ml-nucleus", nucleus<<<400, 512>>>(x, b, 230));
 
-    FRESH("compiler-linear-light-doubles", linear_light<<<264, 256>>>(x, b, 1280 * 1024));
-    FRESH("compiler-kepler", kepler<<<3600, 96>>>(x2, b_doubles));
-    FRESH("compiler-synthesise", synthesise<<<125, 128>>>(x2, b, 140, 12));
-    FRESH("compiler-josephus", josephus<<<300, 64>>>(shuffled, b_ints, 800));
-    FRESH("compiler-whole-roots", whole_roots<<<1200, 256>>>(shuffled, b_words));
-    FRESH("compiler-deal", deal<<<1400, 160>>>(shuffled, b_ints));
-    FRESH("compiler-spill-stretch-keys",
-          stretch_keys<<<132, 512>>>(shuffled, reinterpret_cast<size_t*>(b), 20));
-    FRESH("compiler-spill-rank-value", rank_value<<<100, 256>>>(x, b, 72));
-    FRESH("compiler-normal-equations", normal_equations<<<450, 128>>>(x, b, 40));
-    FRESH("compiler-cast-rays", cast_rays<<<dim3(16, 16), dim3(16, 16)>>>(x, b, 256, 64));
-    FRESH("compiler-neutrons", neutrons<<<320, 128>>>(shuffled, b, 8));
-    FRESH("compiler-price-options", price_options<<<600, 128>>>(x2, b));
+    FRESH("compiler-oscillators-doubles", oscillators<<<500, 192>>>(x2, b2, 250));
+    FRESH("compiler-track-lengths", track_lengths<<<180, 128>>>(x2, b_doubles, 40));
+    FRESH("compiler-likelihood", likelihood<<<210, 64>>>(x2, x2 + mi, b, 52));
+    FRESH("compiler-halton", halton<<<dim3(40, 4), 128>>>(b, 300'000));
+    FRESH("compiler-trial-division", trial_division<<<200, 160>>>(shuffled, b_words, 240));
+    FRESH("compiler-edit-distance", edit_distance<<<400, 64>>>(shuffled, b_ints, 30));
+    FRESH("compiler-spill-weather-ring", weather_ring<<<64, 1024>>>(x, b, 8));
+    FRESH("compiler-spill-resonators", resonators<<<512, 128>>>(x, b, 2'400'000));
+    FRESH("compiler-square-chains", square_chains<<<1100, 96>>>(x, b, 6));
+    FRESH("compiler-base64",
+          base64<<<1000, 256>>>(reinterpret_cast<const unsigned*>(x), b_words, 2'500'000));
+    FRESH("compiler-interpret", interpret<<<150, 128>>>(x, b, 90));
+    FRESH("compiler-cell-energies", cell_energies<<<1800, 64>>>(x + 3 * mi, x4, b));
 #undef FRESH
 }
