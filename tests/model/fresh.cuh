@@ -397,7 +397,7 @@ __global__ void edit_distance(const int* seeds, int* out, int n) {
 __global__ void __launch_bounds__(1024, 1) weather_ring(const float* in, float* out, int steps) {
     constexpr unsigned n = 64;
     float now[n], middle[n];
-    const auto slope = [](const float(&v)[n], unsigned i) {
+    const auto slope = [](const float (&v)[n], unsigned i) {
         return (v[(i + 1) % n] - v[(i + n - 2) % n]) * v[(i + n - 1) % n] - v[i] + 8;
     };
     for (unsigned i = 0; i < n; i++) now[i] = in[i * 1024 + INDEX];

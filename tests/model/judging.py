@@ -1,4 +1,4 @@
-"""Sets the emulator's times and counts beside a GPU's, which each CARD.tsv here records.
+"""Sets the emulator's times and counts beside an H100's, which h100.tsv records.
 
 Run by itself, it does so for every case, in some minutes, and rewrites docs/pictures/model.*.
 """
@@ -21,11 +21,8 @@ from course.profiling.records import take_profile  # noqa: E402
 from course.toolchain import build  # noqa: E402
 
 TARGET = "tests/model/cases.emulator"
-MEASURED = {
-    row["case"]: row | {"card": table.stem}
-    for table in sorted(HERE.glob("*.tsv"))
-    for row in csv.DictReader(table.read_text("utf-8").splitlines(), delimiter="\t")
-}
+with (HERE / "h100.tsv").open(encoding="utf-8") as table:
+    MEASURED = {row["case"]: row for row in csv.DictReader(table, delimiter="\t")}
 COUNTS = {
     "load_requests": ("global-load", "requests"),
     "load_sectors": ("global-load", "transactions"),
@@ -38,9 +35,7 @@ os.environ |= {"CUDA_EMULATOR_CARD": "h100", "CUDA_EMULATOR_QUIET": "1"}
 
 
 def predicted_us(names, samples=1):
-    (card,) = {MEASURED[name]["card"] for name in names}
-    command = ["env", f"CUDA_EMULATOR_CARD={card}", BUILD / TARGET, str(samples), *names]
-    lines = subprocess.check_output(command, text=True).splitlines()
+    lines = subprocess.check_output([BUILD / TARGET, str(samples), *names], text=True).splitlines()
     return {name: float(us) for name, us in map(str.split, lines)}
 
 
@@ -82,7 +77,7 @@ def draw(rows, path):
         axes.set(
             xlim=ends,
             ylim=ends,
-            xlabel="measured, microseconds",
+            xlabel="measured on an H100, microseconds",
             ylabel="predicted, microseconds",
         )
         axes.set_title("Predicted against measured", loc="left")
