@@ -44,7 +44,7 @@ template <int blocks> __global__ void __launch_bounds__(256, blocks) many(float*
 __global__ void rest(float* v, long m) { for (long k = 0, x = I; k < 20; k++) v[I] = x = x*x % m; }
 __constant__ float weights[64];
 __global__ void lookup(float* v) { for (int k = 0; k < 9; k++) v[I] += weights[(I + k) % 64]; }
-__global__ void tail(float* v) { for (int k = 0; k < (I == 70000 ? 9000 : 1); k++) v[I] *= v[I]; }
+__global__ void tail(float* v) { for (int k = 0; k < (I == 7 ? 300000 : 1); k++) v[I] *= v[I]; }
 __global__ void small(float* v) {
     __shared__ float tile[2048];
     tile[threadIdx.x * 8] = v[I];
@@ -153,6 +153,7 @@ class Profile(Case):
         done = self.profile("h")
         self.expect(done, 0, "too large to run whole", "results were not checked")
         self.assertRegex(done.stdout, r"global-store +131,072 ")
+        self.assertNotIn("not checked", self.profile("e").stdout)
         self.expect(self.profile("H"), 1, "[out-of-bounds]", "mend that first")
 
     def test_a_lesson_opens_with_its_kernel(self):

@@ -46,8 +46,11 @@ public:
         own.blocks += 1;
         executed_ += block.executed;
         ++blocks_run_;
+        // One long block says little about the others.
+        const std::uint64_t each =
+            std::min(block.executed, (executed_ - block.executed) / std::max(blocks_run_ - 1, 1UL));
         if (is_profile() && executed_ > most_profiled / 30 &&
-            executed_ / blocks_run_ * (block.launch.blocks() - blocks_run_) > most_profiled)
+            each * (block.launch.blocks() - blocks_run_) > most_profiled)
             leave_the_rest(block.launch);
     }
 

@@ -109,8 +109,8 @@ void add_savings(Prediction& prediction, const Load& load, const Demands& demand
         for (Chain* chain : {&cured.usual_block, &cured.longest_block})
             chain->ns *= cured.demand[Demand::Delay] / (load.demand[Demand::Delay] + 1e-9);
         if (cause == "atomics") cured.atomics_ns /= 32;
-        if (cause == "global-reuse" &&
-            load.usual_block.far_loads > 4)  // A tile's loads go together.
+        // A tile's loads are in flight together.
+        if (cause == "global-reuse" && load.usual_block.far_loads > 4)
             cured.usual_block.far_loads /= 4, cured.longest_block.far_loads /= 4;
         if (cause == "uncoalesced")
             cured.memory_ns = std::min(load.memory_ns,

@@ -48,8 +48,8 @@ Counts Tally::counts() const {
         if (own.memory > Memory::Shared) continue;
         const Instruction& instruction = *own.instruction;
         const bool is_global = own.memory == Memory::Global;
-        (is_global ? all.global : all.shared)[std::min(instruction.access, Access::Count)].add(
-            own.traffic);
+        Traffic* by_kind = is_global ? all.global : all.shared;
+        by_kind[std::min<int>(instruction.access, Access::Count)].add(own.traffic);
         if (is_global && instruction.access == Access::Read && instruction.bytes() == 16)
             all.wide_bytes_loaded += 16 * own.traffic.lanes;
     }
