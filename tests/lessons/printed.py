@@ -63,8 +63,9 @@ def check_text(case, step, text, n, *, emulated):
 
 def check_run(case, step, done, n, *, emulated):
     predicts = emulated and "(emulated: predicted)" in done.stdout
-    case.assertRegex(
-        done.stderr, r"\Aemulator: times are predicted for .*H100.*\n\Z" if predicts else r"\A\Z"
-    )
+    # Whether a launch reports its progress depends on this machine's speed.
+    said = re.sub(r".*: note: `\w+` has run \d+ of its .*\n", "", done.stderr)
+    label = r"\Aemulator: times are predicted for .*H100.*\n\Z"
+    case.assertRegex(said, label if predicts else r"\A\Z")
     case.assertEqual(done.returncode, 0, done.stdout)
     check_text(case, step, done.stdout, n, emulated=emulated)
