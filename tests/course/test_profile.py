@@ -148,6 +148,16 @@ class Profile(Case):
         self.assertNotRegex(halves, "f64|doubles|ld.global.b16")
         self.assertRegex(done.stdout, r"Roofline of `many`, predicted\n\n.*HERE")
 
+    def test_a_long_struct_is_copied_by_words(self):
+        self.write(
+            "a.cu",
+            "struct Long { float v[64]; };\n"
+            "__global__ void k(Long* p) { p[threadIdx.x + 32] = p[threadIdx.x]; }\n"
+            "int main() { Long *p, h; cudaMalloc(&p, 16384); cudaMemset(p, 0, 16384);\n"
+            "k<<<1, 32>>>(p); cudaMemcpy(&h, p + 32, 256, cudaMemcpyDefault); cudaFree(p); }\n",
+        )
+        self.assertRegex(self.profile("").stdout, r"global-load +64 .*\n.*global-store +64 ")
+
     def test_a_launch_too_large_to_run_whole(self):
         self.write("a.cu", PROGRAM)
         done = self.profile("h")

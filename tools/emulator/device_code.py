@@ -30,6 +30,10 @@ CLEARING = re.compile(
     r"call void @llvm\.memset\.p0\.i64\(ptr align (?:4|8|16) (%[\w.]+), "
     r"i8 0, i64 (\d{3,4}), i1 false\)"
 )
+LONG_COPY = re.compile(
+    r"(?m)^  call void @llvm\.memcpy\.p0\.p0\.i64\(ptr align (?:4|8|16) (%[\w.]+), "
+    r"ptr align (?:4|8|16) (%[\w.]+), i64 (\d{3,4}), i1 false\)(, !dbg !\d+)?.*"
+)
 TYPE = re.compile(r"""\{ i16 (-?\d+), i16 (\d+), .*c"'(?:const |volatile |struct )*([^'$]*)""")
 CONSTANT = re.compile(r"(?m)^(@\d+) = (.*)")
 VECTOR = re.compile(r"(u?(char|short|int|long|longlong)|float|double)[24]")
@@ -201,9 +205,24 @@ def checked_build(ir: str) -> str:
     return for_both(ir.replace("addrspace(3) global", "addrspace(3) externally_initialized global"))
 
 
+def by_words(copy: re.Match[str]) -> str:
+    to, source, size, ending = copy.groups("")
+    if int(size) % 4:
+        return copy[0]
+    names = {at: f"%word.{copy.start()}.{at}" for at in range(0, int(size), 4)}
+    return "".join(
+        f"  {name}.from = getelementptr i8, ptr {source}, i64 {at}\n"
+        f"  {name}.to = getelementptr i8, ptr {to}, i64 {at}\n"
+        f"  {name} = load i32, ptr {name}.from, align 4{ending}\n"
+        f"  store i32 {name}, ptr {name}.to, align 4{ending}\n"
+        for at, name in names.items()
+    )
+
+
 def optimised_build(ir: str) -> str:
     ir = re.sub(r"(?m)^.*, !annotation !\d+.*\n", "", SANITIZER.sub(skipped, ir))
-    # Clang would clear a long array byte by byte.
+    # Clang would copy or clear a long struct or array byte by byte.
+    ir = LONG_COPY.sub(by_words, ir)
     ir = CLEARING.sub(
         lambda call: f"store [{int(call[2]) // 4} x i32] zeroinitializer, ptr {call[1]}, align 4",
         ir,
