@@ -22,7 +22,8 @@ lessons_by_topic = ''
 listing = [python, '-m', 'course.toolchain.listing', meson.project_build_root()]
 foreach line : run_command(listing, env: python_path, check: true).stdout().splitlines()
   field = line.split('|')
-  steps += {'program': field[0], 'folder': field[1], 'lesson': field[2], 'bench': field[3], 'options': field[5]}
+  step = {'program': field[0], 'folder': field[1], 'lesson': field[2], 'bench': field[3], 'options': field[5]}
+  steps += step + {'needs': field[6], 'is_library': field[7] != ''}
   foreach topic : field[4].split()
     lessons_by_topic += ' @0@=@1@'.format(topic, field[2].split('-')[0])
   endforeach
@@ -33,13 +34,19 @@ way_to_source = fs.relative_to(meson.project_source_root(), meson.project_build_
 short_paths = '-fmacro-prefix-map=@0@/='.format(way_to_source)
 
 have_cuda = add_languages('cuda', required: get_option('gpu'), native: false)
+built_for = '0'  # A compute capability, such as 80 or 90a.
 if have_cuda
   # With no GPU to ask, nvcc would warn of `native` at each file, and then take its default.
   arch = '-arch=' + get_option('gpu_arch')
   trial = [meson.get_compiler('cuda').cmd_array(), arch, '--dryrun', '-c', '-x', 'cu', '/dev/null']
-  if not run_command(trial, check: false).stderr().contains('Cannot find valid GPU')
+  said = run_command(trial, check: false).stderr()
+  built_for = (said + '-D__CUDA_ARCH__=00 ').split('-D__CUDA_ARCH__=')[1].split()[0].substring(0, -1)
+  if built_for == '90' and get_option('gpu_arch') in ['native', 'sm_90a']
     # Only Hopper's own code has `wgmma`. With -arch=sm_90a, nvcc would make sm_90's as well.
-    add_project_arguments(arch == '-arch=sm_90' ? '-gencode=arch=compute_90a,code=sm_90a' : arch, language: 'cuda')
+    built_for = '90a'
+    add_project_arguments('-gencode=arch=compute_90a,code=sm_90a', language: 'cuda')
+  elif not said.contains('Cannot find valid GPU')
+    add_project_arguments(arch, language: 'cuda')
   endif
   add_project_arguments('-lineinfo', language: 'cuda')
   if not way_to_source.contains(' ')  # Meson and nvcc would each quote it.
@@ -51,6 +58,14 @@ if have_cuda
     link_args: '-lgomp',
   )
 endif
+
+# For each step's `needs`: whether it is built for the GPU.
+gpu_has = {}
+foreach step : steps
+  needs = step['needs'] == '' ? '0' : step['needs']
+  fits = needs.endswith('a') ? needs == built_for : built_for.strip('a').to_int() >= needs.to_int()
+  gpu_has += {step['needs']: have_cuda and fits}
+endforeach
 
 # Only the tests need doctest, and only its header.
 doctest_dir = get_option('doctest_dir')

@@ -1,4 +1,4 @@
-// Part 2's arrays: random values on the host, and their copy on the GPU.
+// Arrays from Part 2 on: random values on the host, and their copy on the GPU.
 #pragma once
 
 #include <cstdint>
@@ -20,15 +20,16 @@ inline std::vector<float> random_values(size_t n, uint64_t seed, Values kind) {
     return values;
 }
 
-class Mirror {
+template <class T>
+class MirrorOf {
 public:
-    explicit Mirror(std::vector<float> values) : host(std::move(values)) {
+    explicit MirrorOf(std::vector<T> values) : host(std::move(values)) {
         CUDA_CHECK(cudaMalloc(&gpu, bytes()));
         CUDA_CHECK(cudaMemcpy(gpu, host.data(), bytes(), cudaMemcpyHostToDevice));
     }
-    ~Mirror() { CUDA_CHECK(cudaFree(gpu)); }
-    Mirror(const Mirror&) = delete;
-    Mirror& operator=(const Mirror&) = delete;
+    ~MirrorOf() { CUDA_CHECK(cudaFree(gpu)); }
+    MirrorOf(const MirrorOf&) = delete;
+    MirrorOf& operator=(const MirrorOf&) = delete;
 
     // Fetches a result, and leaves NaN in its place, so that the next work cannot live off it.
     void take() {
@@ -36,9 +37,10 @@ public:
         CUDA_CHECK(cudaMemset(gpu, 0xff, bytes()));
     }
 
-    std::vector<float> host;
-    float* gpu = nullptr;
+    std::vector<T> host;
+    T* gpu = nullptr;
 
 private:
-    [[nodiscard]] size_t bytes() const { return host.size() * sizeof(float); }
+    [[nodiscard]] size_t bytes() const { return host.size() * sizeof(T); }
 };
+using Mirror = MirrorOf<float>;

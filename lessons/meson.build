@@ -1,23 +1,29 @@
-# Each step is a program. Those that are a lesson's own are built by default, and installed.
+# Each step is a program, or the library of its main.py. A lesson's own is built by default.
 emulator_programs = []
 lesson_programs = []
 gpu_programs = []
 foreach step : steps
-  emulator_programs += executable(
-    step['program'] + '.emulator',
+  common = {
+    'target_type': step['is_library'] ? 'shared_module' : 'executable',
+    'name_prefix': '',
+    'build_by_default': step['lesson'] != '',
+    'install': step['lesson'] != '' and not step['is_library'],
+  }
+  emulator_programs += build_target(
+    step['program'],
     emulate.process(meson.project_source_root() / step['folder'] / 'main.cu', extra_args: step['options']),
-    dependencies: emulator_dep,
-    build_by_default: step['lesson'] != '',
-    install: step['lesson'] != '',
+    name_suffix: 'emulator',
+    dependencies: step['is_library'] ? shared_emulator_dep : emulator_dep,
+    kwargs: common,
   )
   lesson_programs += step['lesson'] != '' ? emulator_programs[-1] : []
-  if have_cuda
-    gpu_programs += executable(
-      step['program'] + '.gpu',
+  if gpu_has[step['needs']]
+    gpu_programs += build_target(
+      step['program'],
       '..' / step['folder'] / 'main.cu',
+      name_suffix: 'gpu',
       dependencies: gpu_dep,
-      build_by_default: step['lesson'] != '',
-      install: step['lesson'] != '',
+      kwargs: common,
     )
   endif
 endforeach

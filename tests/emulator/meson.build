@@ -28,7 +28,7 @@ if have_cuda
       'runtime.gpu',
       runtime_questions,
       have_cublas ? 'runtime/cublas.cu' : [],
-      cuda_args: ['--extended-lambda', '-DBUILT_FOR_SM_90A=@0@'.format((get_option('gpu_arch') == 'sm_90').to_int())],
+      cuda_args: ['--extended-lambda', '-DBUILT_FOR_SM_90A=@0@'.format((built_for == '90a').to_int())],
       link_args: have_cublas ? '-lcublas' : [],
       dependencies: gpu_test_dep,
       build_by_default: false,
@@ -77,7 +77,7 @@ endforeach
 
 foreach name : ['correct', 'correct_async', 'correct_language', 'correct_together']
   title = name.replace('_', ' ') + ' programs on the gpu'
-  if have_cuda and (name != 'correct_async' or get_option('gpu_arch') == 'sm_90')
+  if have_cuda and (name != 'correct_async' or built_for == '90a')
     program = executable(
       name + '.gpu',
       'programs' / name + '.cu',

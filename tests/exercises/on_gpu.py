@@ -26,6 +26,8 @@ def fault(harness, file):
     verdict = check_file(harness, file.read_bytes())
     if file != harness.lesson.starter:
         return verdict.failures
+    if "a race" in file.read_text("utf-8").partition("\n\n")[0]:  # A GPU may get away with that.
+        return [result for result in verdict.results if not result.passed and result.size == 0]
     if "YOUR CODE" not in file.read_text("utf-8"):  # It is right but slow, which a GPU cannot tell.
         return verdict.failures
     return [result for result in verdict.results if result.passed or result.size == 0]
@@ -36,7 +38,9 @@ def main():
     if reason:
         print(f"skipped: {reason}")
         return 77
-    lessons = all_exercises()
+    lessons = [one for one in all_exercises() if not gpu.lacking(one.steps[0].needs)]
+    for lesson in set(all_exercises()) - set(lessons):
+        print(f"{lesson.name}: skipped, since it needs {gpu.lacking(lesson.steps[0].needs)}")
     jobs = [
         (harness, file)
         for harness in prepare(lessons, "gpu")

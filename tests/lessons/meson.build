@@ -1,8 +1,8 @@
-# Name: [its test.cu, the folder whose code it tests].
-doctests = {'common': ['../common/test.cu', 'common']}
+# Name: [its test.cu, the folder whose code it tests, what that needs of a GPU].
+doctests = {'common': ['../common/test.cu', 'common', '']}
 foreach step : steps
   if step['lesson'] != '' and fs.exists('..' / step['lesson'] / 'test.cu')
-    doctests += {step['lesson']: ['..' / step['lesson'] / 'test.cu', step['folder']]}
+    doctests += {step['lesson']: ['..' / step['lesson'] / 'test.cu', step['folder'], step['needs']]}
   endif
 endforeach
 
@@ -15,7 +15,7 @@ foreach name, parts : doctests
   )
   test(name + ' on the emulator', on_emulator, suite: 'lessons', timeout: 300)
   on_gpu = skip
-  if have_cuda
+  if gpu_has[parts[2]]
     on_gpu = executable(
       name + '.gpu',
       parts[0],
@@ -44,24 +44,32 @@ bench_test = executable(
 test('benchmark parts', bench_test, suite: 'lessons')
 
 # On the emulator the benchmark's times mean nothing, but its checks of each result still hold.
-bench_lessons = []
-foreach lesson, arguments : bench_arguments
-  bench_lessons += static_library(
+bench_lessons = {'lesson.cu': [], 'ml_lesson.cu': []}
+foreach lesson, entry : bench_entries
+  built = static_library(
     'bench-' + lesson,
-    emulate.process('../../tools/bench/lesson.cu', extra_args: arguments),
+    emulate.process('../../tools/bench' / entry['source'], extra_args: entry['arguments']),
     build_by_default: false,
   )
+  bench_lessons += {entry['source']: bench_lessons[entry['source']] + built}
 endforeach
+emulated_ml_bench = executable(
+  'ml.emulator',
+  emulate.process('../../tools/bench/ml.cu', extra_args: '-DHAVE_CUBLAS'),
+  link_whole: bench_lessons['ml_lesson.cu'],
+  dependencies: emulator_dep,
+  build_by_default: false,
+)
 emulated_bench = executable(
   'bench.emulator',
   emulate.process('../../tools/bench/main.cu', 'bench_libraries.cu'),
-  link_whole: bench_lessons,
+  link_whole: bench_lessons['lesson.cu'],
   dependencies: emulator_dep,
   build_by_default: false,
 )
 
 # What only COURSE_ALL_TESTS needs. Its tests build it if it is not there.
-alias_target('exhaustive', emulated_bench, emulator_programs)
+alias_target('exhaustive', emulated_bench, emulated_ml_bench, emulator_programs)
 
 # Name: [file, back end, what it needs built].
 script_tests = {
@@ -72,7 +80,7 @@ script_tests = {
   'benchmark on the emulator': ['test_bench.py', 'emulator', []],
   'charts': ['test_charts.py', 'emulator', []],
   'programs on a GPU': ['test_programs.py', 'gpu', gpu_programs],
-  'benchmark on a GPU': ['test_bench.py', 'gpu', have_cuda ? [bench] : []],
+  'benchmark on a GPU': ['test_bench.py', 'gpu', have_cuda ? [bench, ml_bench] : []],
 }
 foreach name, script : script_tests
   if script[1] == 'gpu' and not have_cuda

@@ -10,7 +10,7 @@ from tiers import ALL
 
 from course.base.encoding import read_text
 from course.base.paths import ROOT
-from course.catalog.changes import changes, step_before, texts_of
+from course.catalog.changes import changes, step_before, texts_before, texts_of
 from course.catalog.lessons import Step, all_lessons, all_steps, find_steps
 from pages import blocks, diagrams, outputs
 
@@ -31,16 +31,16 @@ def anchors(text):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def code_of(step):
+def code_of(texts):
     """With no comments or blank lines."""
     return {
-        name: re.sub(r"(?m)^\s*\n", "", re.sub(r" *//.*", "", text))
-        for name, text in texts_of(step).items()
+        name: re.sub(r"(?m)^\s*\n", "", re.sub(r" *(//|# ).*", "", text))
+        for name, text in texts.items()
     }
 
 
-def changed_lines(before, after):
-    hunks = changes(code_of(before), code_of(after), context=0).values()
+def changed_lines(step):
+    hunks = changes(code_of(texts_before(step)), code_of(texts_of(step)), context=0).values()
     return sum(line[0] in "+-" for lines in hunks for line in lines)
 
 
@@ -138,9 +138,7 @@ class Steps(unittest.TestCase):
             yield str(path.relative_to(ROOT)), read_text(path)
 
     def test_steps_are_small(self):
-        steps = {
-            new.label: changed_lines(old, new) for new in all_steps() if (old := step_before(new))
-        }
+        steps = {step.label: changed_lines(step) for step in all_steps() if step_before(step)}
         self.assertGreater(min(steps.values()), 0, steps)
         self.assertLessEqual(max(steps.values()), 30, steps)
         self.assertLessEqual(statistics.median(steps.values()), 16, steps)

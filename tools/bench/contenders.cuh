@@ -1,4 +1,4 @@
-// Everything that is timed, each with its own proof of a right result.
+// Everything in Parts 1 and 2 that is timed, each with its own proof of a right result.
 #pragma once
 
 #include <functional>
@@ -7,13 +7,8 @@
 
 #include "common/timers.cuh"
 #include "tools/bench/lesson.h"
+#include "tools/bench/race.cuh"
 #include "tools/bench/workspace.cuh"
-
-struct Contender {
-    std::string name;
-    Work run;
-    std::function<bool()> runs_right;  // Runs once from poisoned arrays, and checks.
-};
 
 inline void wait_for_gpu() { CUDA_CHECK(cudaDeviceSynchronize()); }
 

@@ -12,7 +12,8 @@ __global__ void read_through(float* zeros) {
 
 class Stopwatch {
 public:
-    Stopwatch() {
+    // The GPU spins for `head_start` more ticks, in which a slow caller can queue its work.
+    explicit Stopwatch(long long head_start = 0) : head_start(head_start) {
         CUDA_CHECK(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, 0));
         blocks = 2 * static_cast<size_t>(cache_bytes) / (threads * sizeof(float)) + 1;
         CUDA_CHECK(cudaMalloc(&zeros, blocks * threads * sizeof(float)));
@@ -34,11 +35,13 @@ public:
             read_through<<<blocks, threads>>>(zeros);
             CUDA_CHECK(cudaGetLastError());
         }
+        if (head_start != 0) spin<<<1, 1>>>(head_start);
         return queued_time(launch);
     }
 
 private:
     static constexpr size_t threads = 1024;
+    long long head_start;
     int cache_bytes = 0;
     size_t blocks = 0;
     float* zeros = nullptr;

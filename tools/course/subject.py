@@ -8,7 +8,8 @@ from course import options
 from course.base.system import Command
 from course.catalog.lessons import all_exercises, find_lesson, find_steps
 from course.judge.attempt import single_call
-from course.toolchain.programs import build_steps, compile_program
+from course.toolchain import gpu
+from course.toolchain.programs import compile_program, step_command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def command_for(
     args: argparse.Namespace, folder: Path, purpose: str, backend: str = "emulator"
 ) -> Command:
-    """An exercise has no program of its own, so for a GPU its command is empty."""
+    """For a GPU it is empty if there is no such program: of an exercise, or for this card."""
     path = options.named_file(args.what)
     owners = [lesson for lesson in all_exercises() if path and lesson.exercise == path.resolve()]
     if path and path.suffix == ".py":
@@ -37,4 +38,7 @@ def command_for(
         return single_call(lesson, n, folder) if backend == "emulator" else []
     step = find_steps(args.what)[-1]
     n = options.check_size(step.lesson.size_for(purpose) if args.n is None else args.n)
-    return [*build_steps([step], backend), "--n", str(n), *args.passed_on]
+    if backend == "gpu" and gpu.lacking(step.needs):
+        return []
+    more = step.lesson.options_for(purpose)[2:]
+    return step_command(step, backend, "--n", str(n), *more, *args.passed_on)

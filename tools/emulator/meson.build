@@ -90,14 +90,19 @@ endforeach
 emulator_parts = [emulator_runtime, module_start, precompiled['prelude.h']]
 # Shared libraries share one runtime, and so each other's device memory. The loader would destroy its
 # state before the last checks run, so it gets no __cxa_finalize, and exit() does that after them.
-emulator_parts += shared_library(
+shared_runtime = shared_library(
   'cuda_emulator',
   link_whole: emulator_runtime,
   link_args: emulator_link_args + ['-Wl,-z,nodelete,--wrap=__cxa_finalize'],
   dependencies: threads_dep,
   build_by_default: false,
 )
-alias_target('emulator', emulator_parts)
+shared_emulator_dep = declare_dependency(
+  link_whole: module_start,
+  link_with: shared_runtime,
+  link_args: emulator_link_args + ['-Wl,-z,nodelete'],
+)
+alias_target('emulator', emulator_parts, shared_runtime)
 
 # emulate.process('x.cu') is x.cu compiled for the emulator. Link it with emulator_dep.
 emulate = generator(

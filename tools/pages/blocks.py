@@ -17,7 +17,7 @@ from course.base.console import CourseError
 from course.base.encoding import read_text
 from course.base.paths import ROOT
 from course.base.system import Command, write_if_changed
-from course.catalog.changes import changes, step_before, texts_of
+from course.catalog.changes import changes, texts_before, texts_of
 from course.catalog.exercises import task_and_hints
 from course.catalog.lessons import Lesson, Step, all_lessons, find_lesson, find_steps
 from course.drawing.picture import picture
@@ -27,7 +27,7 @@ from course.profiling.pictures import panels
 from course.profiling.records import take_profile
 from course.profiling.report import summary
 from course.publishing.markdown import as_markdown, folded_hints
-from course.toolchain.programs import build_steps
+from course.toolchain.programs import build_steps, step_command
 from pages import figures, outputs
 from pages.mistakes import build_broken, mistakes_in, run_broken
 
@@ -47,17 +47,18 @@ def listed(found: dict[str, list[str]], folder: str = "") -> str:
 
 
 def source(page: Path, name: str, *functions: str) -> str:
-    """A whole file, or some of its functions with their comments."""
+    """A whole file, or some of its functions and structs with their comments."""
     text = read_text(page.parent / name)
-    body = r"\((?:.*}$|(?s:.*?)^})"
-    parts = [re.findall(rf"(?m)^(?://.*\n)*\w.* {one}{body}", text)[0] for one in functions]
-    return f"[`{name.lstrip('./')}`]({name})\n\n" + fenced("cuda", "\n\n".join(parts) or text)
+    start, body = r"(?m)^(?://.*\n)*(?:template.*\n)?\w(?:.*\n   )?.*", r"(?:.*}$|(?s:.*?)^};?)"
+    parts = [re.findall(rf"{start} {one}(?:\(| {{){body}", text)[0] for one in functions]
+    language = "python" if name.endswith(".py") else "cuda"
+    return f"[`{name.lstrip('./')}`]({name})\n\n" + fenced(language, "\n\n".join(parts) or text)
 
 
 def diff(page: Path, number: str = "0") -> str:
     """What one of the lesson's steps changes; by default the last."""
     step = Lesson(page.parent.name).steps[int(number) - 1]
-    found = changes(texts_of(step_before(step)), texts_of(step), context=2)
+    found = changes(texts_before(step), texts_of(step), context=2)
     return listed(found, step.name and f"steps/{step.name}/")
 
 
@@ -99,8 +100,7 @@ def drawn(page: Path, part: str, mistake_name: str = "") -> str:
 def profile(_page: Path, label: str, part: str = "") -> str:
     """The findings and kernels of `./course profile`, or the `request` that it draws."""
     step = find_steps(label)[-1]
-    (program,) = build_steps([step], "emulator")
-    taken = take_profile([program, "--n", step.lesson.size_for("profile")], ROOT)
+    taken = take_profile(step_command(step, "emulator", *step.lesson.options_for("profile")), ROOT)
     shown = f"...\n{as_text(panels(taken)[:1], 110)}" if part else summary(taken, 96)
     return fenced("console", f"$ ./course profile {label}\n{shown.replace(f'{ROOT}/', '')}\n...")
 

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,11 @@ class Mistake:
     new: str
     caught_by: str  # The lesson's "test", or its "program".
     sign: str  # What the failure prints.
-    n: str = "1000"  # The size for the program.
+    n: str = "1000"  # The size for the program, and any other options.
+
+    @property
+    def options(self) -> list[str]:
+        return ["--n", *self.n.split()]
 
     @property
     def root(self) -> Path:
@@ -63,6 +68,8 @@ def build_broken(mistake: Mistake, source: Path | None = None, *flags: str) -> P
         for name, text in mistake.texts().items():
             write_if_changed(mistake.folder / name, text.encode())
         flags += (f"-I{mistake.folder}", "--prelude=lesson_prelude.h")
+        if source.stem == "main":
+            flags += ("-shared",) * Step(mistake.lesson).is_python
         status, messages = compile_cached("emulator", source, program, *flags)
     if status != 0:
         raise CourseError(f"the mistake {mistake.name} does not compile:\n{messages}")
@@ -73,9 +80,10 @@ def run_broken(
     mistake: Mistake,
 ) -> tuple[subprocess.CompletedProcess[str], list[diagnoses.Diagnosis]]:
     """Its messages name the real files. One OpenMP thread keeps them the same on each run."""
+    script: list[str | Path] = [sys.executable, "-B", mistake.folder / "main.py"]
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as file:
         done = subprocess.run(
-            [build_broken(mistake), "--n", mistake.n],
+            [*script * Step(mistake.lesson).is_python, build_broken(mistake), *mistake.options],
             env=os.environ | {"OMP_NUM_THREADS": "1", diagnoses.VARIABLE: file.name},
             cwd=mistake.root,
             capture_output=True,

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Mapping
 
 from course.base.encoding import read_text
+from course.base.paths import ROOT
 from course.catalog.lessons import Step, all_steps
 
 
@@ -17,6 +18,16 @@ def step_before(step: Step) -> Step | None:
 
 def texts_of(step: Step | None) -> dict[str, str]:
     return {path.name: read_text(path) for path in (step.sources if step else ())}
+
+
+def texts_before(step: Step) -> dict[str, str]:
+    """Of the step before, less the files that have moved to common/ just as they were."""
+    own, common = texts_of(step), ROOT / "common"
+    return {
+        name: text
+        for name, text in texts_of(step_before(step)).items()
+        if name in own or not (common / name).is_file() or read_text(common / name) != text
+    }
 
 
 def changes(old: Mapping[str, str], new: Mapping[str, str], context: int) -> dict[str, list[str]]:

@@ -66,6 +66,10 @@ class Lesson:
         }
         return self.setting(f"{purpose}_size", usual[purpose] if self.setting("title") else "1000")
 
+    def options_for(self, purpose: str) -> list[str]:
+        """What `show` or `profile` gives the program, if the user gives no size."""
+        return ["--n", self.size_for(purpose), *self.setting(f"{purpose}_options").split()]
+
     @property
     def options_flag(self) -> str:
         """Gives its programs their default options on the emulator: see common/options.h."""
@@ -102,9 +106,23 @@ class Step:
         return self.lesson.name.partition("-")[0] + self.suffix
 
     @property
+    def is_python(self) -> bool:
+        """Then main.cu is a library, and main.py is the program."""
+        return (self.folder / "main.py").exists()
+
+    @property
+    def needs(self) -> str:
+        """The least compute capability, such as 80, or 90a for that one alone. Empty for any."""
+        manifest, steps = self.lesson.manifest, self.lesson.steps
+        sections = ["lesson", *(f"step {step.name}" for step in steps[: steps.index(self) + 1])]
+        given = (manifest.get(name, "needs", fallback="") for name in reversed(sections))
+        return next(filter(None, given), "")
+
+    @property
     def sources(self) -> list[Path]:
         """Exercises, and copies of them, are no part of a step."""
-        files = (path for path in self.folder.iterdir() if path.suffix in SOURCE_SUFFIXES)
+        suffixes = (*SOURCE_SUFFIXES, *[".py"] * self.is_python)
+        files = (path for path in self.folder.iterdir() if path.suffix in suffixes)
         return sorted(path for path in files if not path.name.startswith(("exercise", ".")))
 
 

@@ -4,7 +4,7 @@ import argparse
 
 from course.base.console import paint, say
 from course.base.paths import ROOT
-from course.catalog.changes import changes, step_before, texts_of
+from course.catalog.changes import changes, step_before, texts_before, texts_of
 from course.catalog.lessons import Step, find_steps
 
 COLOURS = {"@": "cyan", "+": "green", "-": "red"}
@@ -18,7 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def print_diff(old: Step | None, new: Step) -> None:
     if old is None:
         say(f"{new.lesson.name} begins a program, so all of its source is new.")
-    found = changes(texts_of(old), texts_of(new), context=3)
+    before = texts_before(new) if old == step_before(new) else texts_of(old)
+    for name in sorted(texts_of(old).keys() - before.keys()):
+        print(paint(f"{name} moves to common/, unchanged.", "bold"))
+    found = changes(before, texts_of(new), context=3)
     for name, lines in found.items():
         for mark, file in (("---", old and old.folder / name), ("+++", new.folder / name)):
             path = file.relative_to(ROOT) if file and file.exists() else "/dev/null"

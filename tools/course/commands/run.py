@@ -9,7 +9,7 @@ from course.base.system import execute
 from course.catalog.exercises import HEADER_SUFFIXES
 from course.catalog.lessons import Step, all_exercises, all_lessons, all_steps, find_steps
 from course.toolchain import gpu
-from course.toolchain.programs import build_steps, compile_program
+from course.toolchain.programs import build_steps, compile_program, step_command
 
 # Much more than this is refused at once, for want of memory.
 SLOW_ON_THE_EMULATOR = range(20_000_000, 350_000_000)
@@ -33,9 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_all(backend: str, arguments: list[str]) -> int:
     steps, failed = list(map(Step, all_lessons())), []
-    for step, program in zip(steps, build_steps(steps, backend), strict=True):
+    build_steps([one for one in steps if backend != "gpu" or not gpu.lacking(one.needs)], backend)
+    for step in steps:
         print(paint(f"\n== {step.lesson.name} ==", "bold"))
-        status = execute([program, *arguments])
+        own = gpu.choose_backend(None, "It", step.needs) if backend == "gpu" else backend
+        status = execute(step_command(step, own, *arguments))
         if status == UsageError.status:
             return status
         failed += [step.lesson.name] if status != 0 else []
@@ -57,9 +59,11 @@ def run_files(args: argparse.Namespace, arguments: list[str]) -> int:
         ] and b"main(" not in lesson.exercise.read_bytes():
             raise UsageError(f"an exercise has no main(): use `./course check {lesson.name}`")
     flags = [*(f"-I{Path(name).absolute()}" for name in args.I), *(f"-D{name}" for name in args.D)]
-    backend = gpu.choose_backend(args.backend)
-    for step in all_steps() if backend == "emulator" else ():
-        flags += [step.lesson.options_flag] * (step.folder == paths[0].resolve().parent)
+    owners = [step for step in all_steps() if step.folder == paths[0].resolve().parent]
+    if owners and owners[0].is_python and paths[0].stem == "main":
+        raise UsageError(f"{paths[0]} is half of a program: use `./course run {owners[0].label}`")
+    backend = gpu.choose_backend(args.backend, str(paths[0]), owners[0].needs if owners else "")
+    flags += [step.lesson.options_flag for step in owners if backend == "emulator"]
     status = execute([compile_program(paths, backend, flags), *arguments])
     if status > 1:
         say(f"course: the program exited with status {status}")
@@ -76,10 +80,11 @@ def main(args: argparse.Namespace) -> int:
         raise UsageError("-I and -D are for your own files, not for a lesson")
     steps = find_steps(args.what[0])[-1:] if args.what else []
     size = 0 if args.n is None else options.check_size(args.n)
-    backend = gpu.choose_backend(args.backend)
+    needs = (f"Lesson {steps[0].label}", steps[0].needs) if steps else ()
+    backend = gpu.choose_backend(args.backend, *needs)
     if backend == "emulator" and size in SLOW_ON_THE_EMULATOR:
         say("This size can take minutes here, and shows nothing new: Ctrl-C, and leave out --n.")
     if not steps:
         return run_all(backend, arguments)
-    status = execute([*build_steps(steps, backend), *arguments])
+    status = execute(step_command(steps[0], backend, *arguments))
     return status if status in (0, 2) else 1

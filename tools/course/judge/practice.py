@@ -45,6 +45,9 @@ def check_lesson(lesson: Lesson, wanted: list[str]) -> bool:
     source, name = read_exercise(lesson), shown(lesson.exercise)
     passed = True
     for backend in wanted:
+        if backend == "gpu" and (lack := gpu.lacking(lesson.steps[0].needs)):
+            print(f"The emulator's verdict stands: on a GPU, this exercise needs {lack}.")
+            continue
         (harness,) = prepare([lesson], backend)
         if harness.checks:
             print(paint(f"Checking {name} on the {'GPU' if backend == 'gpu' else backend}", "bold"))

@@ -87,13 +87,29 @@ def architecture() -> str:
     # programs are only compiled, and every toolkit knows sm_75.
     capability = driver.capability if driver and driver.capability else 75
     fitting = [one for one in (toolkit.capabilities if toolkit else ()) if one <= capability]
+    if fitting[-1:] == [90] and capability == 90:
+        return "sm_90a"  # It has `wgmma`, and runs on no later card.
     return f"sm_{fitting[-1]}" if fitting else "native"
 
 
 def architecture_flag() -> str:
-    """Only Hopper's own code has `wgmma`. With -arch=sm_90a, nvcc would make sm_90's as well."""
+    """With -arch=sm_90a, nvcc would make sm_90's code as well, and refuse `wgmma` there."""
     name = architecture()
-    return "-gencode=arch=compute_90a,code=sm_90a" if name == "sm_90" else f"-arch={name}"
+    return "-gencode=arch=compute_90a,code=sm_90a" if name == "sm_90a" else f"-arch={name}"
+
+
+def lacking(needs: str) -> str | None:
+    """In words, what GPU programs here lack of a lesson's `needs`. meson.build judges alike."""
+    if not needs:
+        return None
+    driver, built_for = find_driver(), architecture().removeprefix("sm_")
+    digits = re.match(r"\d+", built_for)
+    capability = int(digits[0]) if digits else driver.capability if driver else 0
+    least = int(needs.rstrip("a"))
+    if built_for == needs if needs.endswith("a") else capability >= least:
+        return None
+    wanted = "an H100 or H200" if needs == "90a" else f"compute capability {least / 10} or later"
+    return f"{wanted}, and programs here are built for sm_{built_for}"
 
 
 def obstacle() -> str | None:
@@ -140,15 +156,19 @@ def require_gpu() -> None:
         raise CourseError(f"no usable GPU: {reason}. `./course doctor` gives the remedy.")
 
 
-def choose_backend(wanted: str | None) -> str:
+def choose_backend(wanted: str | None, what: str = "", needs: str = "") -> str:
     """Returns "gpu" or "emulator", and says in one line when it is the emulator."""
     if wanted == "gpu":
         require_gpu()
+        if lack := lacking(needs):
+            raise CourseError(f"{what} needs {lack}. Leave out --backend, for the emulator.")
         return "gpu"
     if wanted == "emulator":
         say("Running on the CPU emulator.")
     elif reason := obstacle():
         say(f"No usable GPU ({reason}), so this is the CPU emulator.")
+    elif lack := lacking(needs):
+        say(f"{what} needs {lack}. So this is the CPU emulator.")
     else:
         return "gpu"
     return "emulator"

@@ -39,7 +39,7 @@ def listing(build: Path) -> str:
         folder = os.path.relpath(clean if clean.exists() else step.folder, ROOT)
         fields = [lesson.name + step.suffix, folder, "" if step.name else lesson.name]
         fields += ("" if step.name else lesson.setting(key) for key in ("bench", "teaches"))
-        fields.append(lesson.options_flag)
+        fields += [lesson.options_flag, step.needs, "library" * step.is_python]
         lines.append("|".join(fields).replace("\n", " "))
     return "\n".join(lines)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from course.base.console import CourseError, Progress
 from course.base.encoding import with_includes
 from course.base.paths import BUILD, CACHE
-from course.base.system import capture, locked
+from course.base.system import Command, capture, locked
 from course.catalog.lessons import Step
 from course.toolchain import build
 from course.toolchain.compiler import command, compile_cached, environment
@@ -59,7 +59,21 @@ def compile_program(sources: Sequence[Path], backend: str, flags: Sequence[str] 
 
 
 def build_steps(steps: list[Step], backend: str) -> list[Path]:
-    """Returns their programs."""
+    """Returns their programs, or for those in Python their libraries."""
     targets = [f"lessons/{step.lesson.name}{step.suffix}.{backend}" for step in steps]
     build.build(targets, cuda=True if backend == "gpu" else None)
     return [BUILD / target for target in targets]
+
+
+def step_command(step: Step, backend: str, *arguments: str) -> Command:
+    """Builds the step first."""
+    (built,) = build_steps([step], backend)
+    return started(step, built, backend, *arguments)
+
+
+def started(step: Step, built: Path, backend: str, *arguments: str) -> Command:
+    """The command that runs what was built from a step."""
+    if not step.is_python:
+        return [built, *arguments]
+    usual = step.lesson.setting("emulator_options").split() * (backend == "emulator")
+    return [sys.executable, "-B", step.folder / "main.py", built, *(arguments or usual)]

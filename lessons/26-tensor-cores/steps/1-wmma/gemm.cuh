@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cuda_bf16.h>
+#include <mma.h>
+
+#include "common/check.cuh"
+#include "common/matrices.cuh"
+
+namespace wmma = nvcuda::wmma;
+using bf16 = __nv_bfloat16;
+
+// A view of a row-major matrix in the GPU's memory.
+template <class T>
+struct Matrix {
+    T* data;
+    int rows, columns;
+
+    __device__ bool contains(int row, int col) const { return row < rows && col < columns; }
+    __device__ T& at(int row, int col) const { return data[size_t(row) * columns + col]; }
+};
+
+// Each is a piece of 16 x 16, spread over the registers of a warp.
+using FragmentA = wmma::fragment<wmma::matrix_a, 16, 16, 16, bf16, wmma::row_major>;
+using FragmentB = wmma::fragment<wmma::matrix_b, 16, 16, 16, bf16, wmma::col_major>;
+using Accumulator = wmma::fragment<wmma::accumulator, 16, 16, 16, float>;
+
+constexpr int BM = 64, BN = 64;  // A block's results.
+constexpr int WM = 16, WN = 16;  // A warp's.
+constexpr int block_size = 32 * (BM / WM) * (BN / WN);
+
+// c = a * transposed b.
+__global__ void __launch_bounds__(block_size)
+    gemm(Matrix<bf16> a, Matrix<bf16> b, Matrix<float> c) {
+    const int block_row = blockIdx.y * BM, block_col = blockIdx.x * BN;
+    const int warp_id = threadIdx.x / 32;
+    const int warp_row = warp_id / (BN / WN) * WM, warp_col = warp_id % (BN / WN) * WN;
+    if (!c.contains(block_row + warp_row, block_col + warp_col)) return;  // The whole warp does.
+
+    Accumulator acc;
+    wmma::fill_fragment(acc, 0);
+
+    for (int k = 0; k < a.columns; k += 16) {
+        FragmentA a_frag;
+        FragmentB b_frag;
+        wmma::load_matrix_sync(a_frag, &a.at(block_row + warp_row, k), a.columns);
+        wmma::load_matrix_sync(b_frag, &b.at(block_col + warp_col, k), b.columns);
+        wmma::mma_sync(acc, a_frag, b_frag, acc);
+    }
+
+    const int row = block_row + warp_row, col = block_col + warp_col;
+    wmma::store_matrix_sync(&c.at(row, col), acc, c.columns, wmma::mem_row_major);
+}
+
+// Each matrix starts where cudaMalloc put it.
+inline void launch_gemm(Matrix<bf16> a, Matrix<bf16> b, Matrix<float> c) {
+    for (const int side : {c.rows, c.columns, a.columns}) {
+        require_multiple("a matrix's side", side, 16, "wmma moves whole fragments");
+    }
+    const dim3 grid((c.columns + BN - 1) / BN, (c.rows + BM - 1) / BM);
+    gemm<<<grid, block_size>>>(a, b, c);
+    CUDA_CHECK(cudaGetLastError());
+}

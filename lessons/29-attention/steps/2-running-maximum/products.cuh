@@ -1,0 +1,45 @@
+// Attention's two matrix multiplications, for a warp's 16 queries and one tile of keys.
+#pragma once
+
+#include "common/mma.cuh"
+#include "tile.cuh"
+
+// scores += queries * transposed keys.
+__device__ inline void multiply_keys(float (&scores)[BN / 2], Tile<BM>& queries, Tile<BN>& keys) {
+    Fragment a[D / 16];
+    for (int k = 0; k < D / 16; k++) a[k] = load_a(queries, threadIdx.x / 32 * 16, 16 * k);
+    for (int k = 0; k < D / 16; k++) {
+        for (int j = 0; j < BN / 16; j++) mma(&scores[8 * j], a[k], load_b(keys, 16 * j, 16 * k));
+    }
+}
+
+// A lane's 8 accumulators are the very elements that it needs as a fragment of a.
+__device__ inline Fragment to_fragment(const float* acc) {
+    Fragment f;
+    for (int i = 0; i < 4; i++) {
+        const __nv_bfloat162 pair = __floats2bfloat162_rn(acc[2 * i], acc[2 * i + 1]);
+        f.pairs[i] = reinterpret_cast<const unsigned&>(pair);
+    }
+    return f;
+}
+
+// Here k runs down the tile's columns, so `.trans` transposes each 8 x 8 as it is loaded.
+__device__ inline Fragment load_b_transposed(Tile<BN>& tile, int k, int col) {
+    const bf16* row = &tile.at(k + threadIdx.x % 16, col + threadIdx.x / 16 % 2 * 8);
+    Fragment f;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(f.pairs[0]), "=r"(f.pairs[1]), "=r"(f.pairs[2]), "=r"(f.pairs[3])
+                 : "r"(shared_address(row))
+                 : "memory");
+    return f;
+}
+
+// acc += weights * values.
+__device__ inline void multiply_values(float (&acc)[D / 2], const float (&weights)[BN / 2],
+                                       Tile<BN>& values) {
+    for (int k = 0; k < BN / 16; k++) {
+        const Fragment a = to_fragment(&weights[8 * k]);
+        for (int j = 0; j < D / 16; j++)
+            mma(&acc[8 * j], a, load_b_transposed(values, 16 * k, 16 * j));
+    }
+}

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cfloat>
+
+#include "common/check.cuh"
+#include "products.cuh"
+#include "softmax.cuh"
+
+// This block's first query, and the one to which a lane's accumulator i belongs.
+__device__ inline int first_query() { return blockIdx.y * BM; }
+__device__ inline int query_of(int i) { return first_query() + threadIdx.x / 32 * 16 + acc_row(i); }
+// No query of this block sees a key from here on.
+__device__ inline int end_of_keys(int length) { return min(first_query() + BM, length); }
+
+// out = softmax(q * transposed k) * v.
+__global__ void __launch_bounds__(block_size, 2)
+    attention(const bf16* q, const bf16* k, const bf16* v, bf16* out, int length) {
+    __shared__ Tile<BN> keys, values;
+    __shared__ Tile<BM> queries;
+    load_tile(queries, q, first_query(), length);
+    float acc[D / 2] = {};
+    OnlineSoftmax online;
+
+    for (int key0 = 0; key0 < end_of_keys(length); key0 += BN) {
+        load_tile(keys, k, key0, length);
+        load_tile(values, v, key0, length);
+        wait_for_tiles();
+
+        float scores[BN / 2] = {};
+        multiply_keys(scores, queries, keys);
+        for (int i = 0; i < BN / 2; i++) {
+            if (key0 + acc_col(i) > query_of(i)) scores[i] = -INFINITY;  // The causal mask.
+        }
+        online.update(scores, acc);
+        multiply_values(acc, scores, values);
+        __syncthreads();  // Every warp has read the tiles.
+    }
+    online.finish(acc);
+
+    for (int i = 0; i < D / 2; i += 2) {
+        if (query_of(i) >= length) continue;
+        const __nv_bfloat162 pair = __floats2bfloat162_rn(acc[i], acc[i + 1]);
+        reinterpret_cast<__nv_bfloat162&>(row_in(out, query_of(i), length)[acc_col(i)]) = pair;
+    }
+}
+
+// q, k, v and out are each heads x length x D, and start where cudaMalloc put them.
+inline void launch_attention(const bf16* q, const bf16* k, const bf16* v, bf16* out, int heads,
+                             int length) {
+    const dim3 grid(heads, (length + BM - 1) / BM);
+    attention<<<grid, block_size>>>(q, k, v, out, length);
+    CUDA_CHECK(cudaGetLastError());
+}

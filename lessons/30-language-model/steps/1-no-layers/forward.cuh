@@ -1,0 +1,30 @@
+#pragma once
+
+#include "matvec.cuh"
+#include "tokens.cuh"
+
+// Launches a kernel into this host thread's own stream.
+template <class Kernel, class... Arguments>
+void launch(Kernel kernel, int blocks, int threads, Arguments... arguments) {
+    kernel<<<blocks, threads, 0, cudaStreamPerThread>>>(arguments...);
+    CUDA_CHECK(cudaGetLastError());
+}
+
+template <int columns>
+void launch_matvec(const bf16* weights, int rows, const float* x, float* y) {
+    const int pairs = rows / 2, blocks = (pairs + matvec_warps - 1) / matvec_warps;
+    launch(matvec<columns>, blocks, matvec_threads, weights, pairs, x, y);
+}
+
+// Reads the token at this position, and appends the next.
+inline void forward(const Model& m, int position) {
+    launch(embed, (hidden_size + 255) / 256, 256, m.embedding, m.tokens, position, m.x);
+    launch(rmsnorm, 1, 32, m.x, m.final_gain, m.epsilon, m.normed);
+    launch_matvec<hidden_size>(m.classifier, m.vocabulary_rows(), m.normed, m.logits);
+    launch(choose, 1, 1024, m.logits, m.vocabulary, m.tokens, position);
+}
+
+// Writes a text from its first token on, to the end of the model's context.
+inline void generate(const Model& model) {
+    for (int position = 0; position < model.context; position++) forward(model, position);
+}

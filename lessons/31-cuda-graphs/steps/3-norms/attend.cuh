@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cfloat>
+
+#include "matvec.cuh"
+
+constexpr int attend_warps = 32;
+constexpr int share = head_size / 32;  // Of a query, a key or a value, for each lane.
+
+// One token's attention, with an online softmax. Each head has a block.
+__global__ void __launch_bounds__(32 * attend_warps, 1)
+    attend(const float* queries, const float* cache, int position, float* out) {
+    const int head = blockIdx.x, lane_id = threadIdx.x % 32, warp_id = threadIdx.x / 32;
+    const float* query = queries + head * head_size + lane_id;
+    const float* keys = cache + head / (query_heads / kv_heads) * head_size + lane_id;
+
+    float maximum = -FLT_MAX, sum = 0, acc[share] = {};
+    for (int t = warp_id; t <= position; t += attend_warps) {
+        const float* key = keys + t * 2 * kv_size;
+        const float* value = key + kv_size;
+        float dot = 0;
+        for (int i = 0; i < share; i++) dot += query[32 * i] * key[32 * i];
+        const float score = warp_sum(dot) * rsqrtf(head_size), top = fmaxf(maximum, score);
+        const float rescale = __expf(maximum - top), weight = __expf(score - top);
+        maximum = top;
+        sum = sum * rescale + weight;
+        for (int i = 0; i < share; i++) acc[i] = acc[i] * rescale + weight * value[32 * i];
+    }
+
+    __shared__ float maxima[attend_warps], sums[attend_warps], partials[attend_warps][head_size];
+    if (lane_id == 0) maxima[warp_id] = maximum, sums[warp_id] = sum;
+    for (int i = 0; i < share; i++) partials[warp_id][32 * i + lane_id] = acc[i];
+    __syncthreads();  // Every warp has stored what it found.
+
+    // A thread for each element of the result brings the warps' parts to one scale, and adds them.
+    if (threadIdx.x >= head_size) return;
+    for (const float other : maxima) maximum = fmaxf(maximum, other);
+    float total = 0, result = 0;
+    for (int w = 0; w < attend_warps; w++) {
+        const float rescale = __expf(maxima[w] - maximum);
+        total += sums[w] * rescale;
+        result += partials[w][threadIdx.x] * rescale;
+    }
+    out[head * head_size + threadIdx.x] = result / total;
+}

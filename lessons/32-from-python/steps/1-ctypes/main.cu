@@ -1,0 +1,28 @@
+// The library that main.py loads. It has no main(), and it never ends the program: each function
+// returns CUDA's status, and Python decides what to do about an error.
+#include "softmax.cuh"
+
+// C++ would add the parameters' types to each name. This keeps the names as they are written.
+extern "C" {
+
+cudaError_t softmax_rows(const Element* in, Element* out, int rows, int columns,
+                         cudaStream_t stream) {
+    if (rows == 0 || columns == 0) return cudaSuccess;
+    launch_softmax(in, out, rows, columns, stream);
+    return cudaGetLastError();
+}
+
+cudaError_t allocate(void** array, size_t bytes) { return cudaMalloc(array, bytes); }
+cudaError_t release(void* array) { return cudaFree(array); }
+cudaError_t copy(void* to, const void* from, size_t bytes) {
+    return cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
+}
+
+const char* error_text(cudaError_t status) { return cudaGetErrorString(status); }
+
+const char* gpu_name() {
+    static cudaDeviceProp device{};
+    return cudaGetDeviceProperties(&device, 0) == cudaSuccess ? device.name : "";
+}
+
+}  // extern "C"

@@ -1,0 +1,36 @@
+"""Calls lesson 25's softmax from Python, and checks the result."""
+
+from ctypes import byref, c_float, c_void_p, create_string_buffer
+
+from job import Job, print_time
+from library import load
+
+job = Job()
+library = load(job.library)
+size = len(job.input)
+
+x, out = c_void_p(), c_void_p()  # Addresses in the GPU's memory.
+library.allocate(byref(x), size)
+library.allocate(byref(out), size)
+library.copy(x, job.input, size)
+
+
+def work() -> None:
+    library.softmax_rows(x.value, out.value, job.rows, job.columns, None)
+
+
+work()  # The warm-up.
+start, stop, ms = c_void_p(), c_void_p(), c_float()
+library.record(byref(start))
+for _ in range(10):
+    work()
+library.record(byref(stop))
+library.elapsed(byref(ms), start, stop)
+print_time("softmax, through ctypes", 1000 * ms.value / 10, library.gpu_name())
+
+result = create_string_buffer(size)
+library.copy(result, out, size)
+job.verify(result.raw)
+library.release(x)
+library.release(out)
+job.print_ok()

@@ -1,0 +1,1 @@
+"""Runs a real language model on the lessons' kernels."""
