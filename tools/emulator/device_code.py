@@ -145,10 +145,15 @@ def with_vector_copies(function: re.Match[str]) -> str:
     """A float4 moves as one. The optimiser would take it apart, and unlike nvcc, Clang does not
     take a float that is cast to one for aligned."""
     types = struct_types(function[0])
+    # Only its type can say that what a parameter or a loaded pointer points to is so aligned.
+    indirect = set(re.findall(rf"({NAME}) = load ptr", function[0]))
+    indirect |= set(re.findall(NAME, function[0].partition("\n")[0]))
 
     def as_vector(copy: re.Match[str]) -> str:
         to_alignment, to, from_alignment, source, size, ending, tags = copy.groups("")
-        is_vector = "tbaa" in tags and VECTOR.fullmatch(types.get(to) or types.get(source, ""))
+        wider = to if int(to_alignment) > int(from_alignment) else source
+        is_named = VECTOR.fullmatch(types.get(to) or types.get(source, ""))
+        is_vector = "tbaa" in tags and (is_named or wider in indirect)
         if (max if is_vector else min)(int(to_alignment), int(from_alignment)) < int(size):
             return copy[0]
         kind, name = f"<{int(size) // 4} x float>", f"%copy.{copy.start()}"

@@ -68,8 +68,9 @@ CHECKED = words("""
     -mllvm -instcombine-code-sinking=0 -mllvm -disable-machine-sink -mllvm -enable-tail-merge=0
     -mllvm -disable-nvptx-load-store-vectorizer
 """)
-# Loops are unrolled about as nvcc unrolls them.
+# Loops are unrolled, and functions inlined, about as nvcc does it.
 OPTIMISED = words("""
     -O3 -funroll-loops -mllvm -unroll-threshold=3000 -mllvm -unroll-max-count=4
     -mllvm -scev-cheap-expansion-budget=32 -mllvm -opt-disable=loop-idiom,memcpyopt
+    -mllvm -inline-threshold=3000 -mllvm -inlinehint-threshold=3000
 """)

@@ -39,7 +39,18 @@ Together<UndefinedValues, Shuffles, Counter, Schedule, FirstBlock, Trace, Watchd
          Races, Order, DependentLaunches, Timer, Initialised, NotFinite, Results, Leaks, Snapshots>
     all_observers;
 
-std::span<Observer* const> observers() { return all_observers.list; }
+// With no checks, only those stay that keep the time, or cost nothing until a kernel cannot go on.
+std::span<Observer* const> observers() {
+    static Observer* const fewest[] = {
+        static_cast<Schedule*>(&all_observers),  static_cast<Watchdog*>(&all_observers),
+        static_cast<Bounds*>(&all_observers),    static_cast<Pointers*>(&all_observers),
+        static_cast<Alignment*>(&all_observers), static_cast<Deadlocks*>(&all_observers),
+        static_cast<Counter*>(&all_observers)};
+    static const std::span chosen = settings().checks
+                                        ? std::span<Observer* const>(all_observers.list)
+                                        : std::span<Observer* const>(fewest);
+    return chosen;
+}
 Trace& the_trace() { return all_observers; }
 
 }  // namespace cuda_emulator

@@ -207,7 +207,7 @@ void run_blocks(Launch& launch) {
             Block block{launch, warps, id, ++blocks_run, unflatten(id, launch.grid)};
             const RunningBlock thread(block);
             announce(&Observer::block_began, block);
-            run_block(block, *launch.kernel.checked);
+            run_block(block, settings().checks ? *launch.kernel.checked : *launch.kernel.optimised);
             announce(&Observer::block_ended, block);
         }
     } catch (const Abandoned& abandoned) {

@@ -68,6 +68,7 @@ Settings& settings() {
         static_cast<size_t>(positive_setting("CUDA_EMULATOR_MEMORY_MIB", 4096) * (1 << 20)),
         static_cast<std::uint64_t>(positive_setting("CUDA_EMULATOR_TIMEOUT", 10) * 2e8),
         std::getenv("CUDA_EMULATOR_QUIET") != nullptr,
+        std::getenv("CUDA_EMULATOR_NO_CHECKS") == nullptr,
         std::getenv("CUDA_EMULATOR_TRACE"),
         std::getenv("CUDA_EMULATOR_DIAGNOSES"),
         std::getenv("CUDA_EMULATOR_PROFILE")};

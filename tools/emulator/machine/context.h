@@ -36,6 +36,7 @@ struct Settings {
     size_t memory_bytes;
     std::uint64_t most_instructions;  // That a block may run with no thread ending.
     bool quiet;
+    bool checks;  // Without them, the optimised build gives the results.
     const char *trace_file, *diagnoses_file, *profile_file;
 };
 Settings& settings();

@@ -33,6 +33,16 @@ const Instruction* move_parts(Warp& warp, const Instruction& instruction) {
     return &instruction + 1;
 }
 
+// The commonest of those: `mov.b32 {low, high}, whole`. A result may be the source's register.
+const Instruction* split_word(Warp& warp, const Instruction& instruction) {
+    unsigned whole[32];
+    std::copy_n(warp.lanes<unsigned>(instruction.operands[2]), 32, whole);
+    for (const int i : {0, 1})
+        warp.assign<unsigned>(instruction.operands[i],
+                              [&](int lane) { return whole[lane] >> 16 * i; });
+    return &instruction + 1;
+}
+
 constexpr std::string_view special_registers[] = {
     "%tid.x",       "%tid.y",       "%tid.z",
     "%ntid.x",      "%ntid.y",      "%ntid.z",
@@ -94,7 +104,7 @@ bool decode_move(Decoder& d) {
         for (const ptx::Operand& part : to.items) d.add_result(part);
         to.items.empty() ? d.add_result(to) : d.add_source(from, d.out.type);
         for (const ptx::Operand& part : from.items) d.add_source(part, u32);
-        d.out.run = move_parts;
+        d.out.run = to.items.size() == 2 && d.out.type.bytes == 4 ? split_word : move_parts;
     } else if (from.kind == ptx::Operand::Local) {
         d.add_result(to);
         d.add_address(from);
@@ -194,6 +204,8 @@ Handler quick_conversion(const std::string& opcode) {
         return cast<std::uint32_t, std::uint16_t>();
     if (opcode == "cvt.rn.f32.s32") return cast<float, std::int32_t>();
     if (opcode == "cvt.rn.f32.u32") return cast<float, std::uint32_t>();
+    if (opcode == "cvt.f32.bf16")
+        return handler_for<std::uint32_t, 1, decltype([](std::uint32_t a) { return a << 16; })>();
     if (opcode == "cvt.f64.f32") return cast<double, float>();
     return opcode == "cvt.rn.f32.f64" ? cast<float, double>() : nullptr;
 }

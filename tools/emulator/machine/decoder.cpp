@@ -76,7 +76,8 @@ void watch_every_step(std::vector<Instruction>& code) {
     for (Instruction& one : code) {
         one.unwatched = std::exchange(one.run, [](Warp& warp, const Instruction& self) {
             const Asynchrony* state = warp.block->asynchrony.get();
-            if (state != nullptr && !state->in_flight[warp.number].empty())
+            if (state != nullptr && std::ranges::count(state->in_flight[warp.number],
+                                                       Operation::Product, &Operation::kind) != 0)
                 announce(&Observer::stepping, warp, self);
             return self.unwatched(warp, self);
         });

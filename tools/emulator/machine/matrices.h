@@ -20,12 +20,14 @@ void unpack(const Warp& warp, const Value* fragment, int registers, Type type, F
     const int each = 4 / int(type.bytes), down = count / 8;
     for (int i = 0; i < registers; ++i) {
         const std::uint32_t* words = warp.lanes<std::uint32_t>(fragment[i]);
-        for (int lane = 0; lane < 32; ++lane) {
-            for (int part = 0; part < each; ++part)
-                to.set(i % down * 8 + lane / 4, (i / down * 4 + lane % 4) * each + part,
-                       words[lane] >> 8 * type.bytes * part, type, negated);
+        for (int part = 0; part < each; ++part) {
+#pragma GCC unroll 32
+            for (int lane = 0; lane < 32; ++lane)
+                to.bits[((i / down * 4 + lane % 4) * each + part) * count + i % down * 8 +
+                        lane / 4] = words[lane] >> 8 * type.bytes * part;
         }
     }
+    to.split(registers / down * 4 * each, type, negated);
 }
 
 }  // namespace cuda_emulator

@@ -51,7 +51,7 @@ struct Observer : AsynchronyListener {
     virtual void lanes_stuck(Warp&) {}
     // No thread of the block can go on, and some are blocked.
     virtual void deadlocked(Block&) {}
-    // The warp has an operation in flight, and is about to run this. Only beside a `wgmma`.
+    // The warp has a `wgmma` in flight, and is about to run this.
     virtual void stepping(Warp&, const Instruction&) {}
     // Its operands are a `wmma` fragment's address, its leading dimension and its element's size.
     virtual void fragment_placed(Warp&, const Instruction&) {}

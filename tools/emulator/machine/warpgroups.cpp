@@ -44,12 +44,12 @@ public:
             char bytes[20] = {};
             if (region_->holds(at, 16)) std::memcpy(bytes, region_->data + region_->offset(at), 16);
             for (int i = 0; i < each; ++i) {
-                std::uint32_t bits = 0;
-                std::memcpy(&bits, bytes + i * type.bytes, 4);
-                to.set(number / 16 * 8 + (transposed_ ? i : number % 8),
-                       transposed_ ? number % 16 : number / 8 % 2 * each + i, bits, type, negated);
+                const int line = number / 16 * 8 + (transposed_ ? i : number % 8);
+                const int k = transposed_ ? number % 16 : number / 8 % 2 * each + i;
+                std::memcpy(&to.bits[k * count + line], bytes + i * type.bytes, 4);
             }
         }
+        to.split(2 * each, type, negated);
     }
 
     // Tells the observers of every `step`th eighth, up to `end`.
