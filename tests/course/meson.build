@@ -2,6 +2,7 @@
 course_tests = [
   'checkout',
   'grade',
+  'chat',
   'teaching',
   'released',
   'catalog',
@@ -21,6 +22,7 @@ course_tests = [
   'marks',
   'update',
   'reports',
+  'cards',
   'layout',
 ]
 foreach name : course_tests

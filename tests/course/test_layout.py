@@ -13,7 +13,8 @@ PACKAGES = {
     "catalog": "",
     "options": "",
     "cli": "",
-    "bench": "",
+    "bench": "chat",
+    "chat": "catalog toolchain",
     "drawing": "catalog",
     "toolchain": "catalog",
     "judge": "catalog toolchain",
@@ -23,7 +24,7 @@ PACKAGES = {
     "publishing": "catalog toolchain",
     "subject": "catalog toolchain judge options",
     "commands": "catalog toolchain judge classroom drawing profiling bench options subject "
-    "publishing handout",
+    "publishing handout chat",
 }
 GRADING = """archives services roster headers submissions rules marking marks exports gradebook
     likeness reports"""

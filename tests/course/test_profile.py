@@ -212,7 +212,7 @@ class Profile(Case):
     def test_each_lesson_is_told_what_the_next_cures_and_predicted_as_measured(self):
         with (ROOT / "docs/pictures/bench.csv").open(encoding="utf-8") as file:
             results = list(csv.DictReader(file))
-        for lesson, following in itertools.pairwise([*all_lessons()[13:], None]):
+        for lesson, following in itertools.pairwise([*all_lessons()[13:23], None]):
             with self.subTest(lesson.name):
                 done = course("profile", lesson.name)
                 headline = " ".join(done.stdout.partition("\n\n")[0].split())
@@ -226,6 +226,33 @@ class Profile(Case):
                 )
                 predicted = re.search(r"  predicted ([\d,.]+) us", done.stdout)[1]
                 self.assertAlmostEqual(float(predicted.replace(",", "")) / measured, 1, delta=0.25)
+
+    @exhaustive
+    def test_part_three_is_told_its_cures_and_no_false_ones(self):
+        for label, said, unsaid in (
+            ("26", "Nothing stands out", "occupancy of"),
+            ("27.2", "Lesson 27-async-copies", "occupancy of"),
+            ("30", "The launches are the cost.*Lesson 31-cuda-graphs", "Launch more blocks"),
+            ("31", "if launched alone", "The launches are the cost|Launch more blocks"),
+        ):
+            with self.subTest(label):
+                text = " ".join(course("profile", label).stdout.split())
+                self.assertRegex(text, said)
+                self.assertNotRegex(text, unsaid)
+
+    def test_a_vector_that_is_passed_on_moves_as_one(self):
+        self.write(
+            "a.cu",
+            "__device__ float& at(float* p, int i) { return p[i]; }\n"
+            "__device__ void by_value(float* p, int i, float4 v) { (float4&)at(p, i) = v; }\n"
+            "__device__ void by_name(float* p, int i, const float4& v) { (float4&)at(p, i) = v; }\n"
+            "__global__ void k(float* p) { const int i = 4 * threadIdx.x;\n"
+            "by_value(p, i, {1.F * i, 2, 3, 4}); by_name(p, i + 128, {4, 3, 2, 1.F * i}); }\n"
+            "int main() { float *p, h[256]; cudaMalloc(&p, 1024); k<<<1, 32>>>(p);\n"
+            "cudaMemcpy(h, p, 1024, cudaMemcpyDefault); cudaFree(p); }\n",
+        )
+        stores = re.findall(r"global-store +(\d+) +(\S+) sectors +(\S+)", self.profile("").stdout)
+        self.assertEqual(stores, [("1", "16.0", "16.0")] * 2)
 
     def test_bad_options_lose_nothing(self):
         source = self.write("a.cu", PROGRAM)

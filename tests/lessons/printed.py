@@ -29,7 +29,9 @@ def patterns(kind, label, *, emulated):
 
 
 def section_of(step):
-    manifest, name = step.lesson.manifest, f"step {step.name}" if step.name else "lesson"
+    """A step that says nothing else prints what its lesson does."""
+    manifest, name = step.lesson.manifest, f"step {step.name}"
+    name = name if manifest.has_option(name, "prints") else "lesson"
     assert manifest.has_option(name, "prints"), (
         f"{step.lesson.name}/lesson.ini: [{name}] lacks `prints`"
     )
@@ -45,8 +47,8 @@ def check_text(case, step, text, n, *, emulated):
     *lines, last = text.splitlines() or [""]
     ok = re.fullmatch(r"ok: all (\d+) elements match the CPU's", last)
     case.assertTrue(ok, text)
-    if n is not None:  # A matrix has whole rows.
-        is_matrix = step.lesson.setting("bench").endswith(("transpose", "product"))
+    if n is not None and step.lesson.setting("part") != "3":  # Those round it in their own ways.
+        is_matrix = step.lesson.setting("bench").endswith(("transpose", "product"))  # Whole rows.
         case.assertEqual(int(ok[1]), int(n) - int(n) % math.isqrt(int(n)) * is_matrix)
     n, section = int(ok[1]), section_of(step)
     wanted = []

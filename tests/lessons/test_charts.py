@@ -91,5 +91,7 @@ class Charts(unittest.TestCase):
         self.assertIn(f"{share:.1f}%", peak)
         self.assertIn("12-staging", trip)
         product = results.at("product", 4096)
-        self.assertIn(f"{100 * product['cublas'] / product['23-hiding-latency']:.0f}%", climb)
+        self.assertIn(f"{product['cublas'] / product['22-register-tiles']:.2f}", climb)
+        token = results.at("decode", 256)
+        self.assertIn(f"{token['transformers-compiled'] / token['31-cuda-graphs']:.1f}", climb)
         self.assertIn("kernel alone (09) passes one core", sizes)

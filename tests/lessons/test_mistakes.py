@@ -41,5 +41,5 @@ class Mistakes(unittest.TestCase):
             with self.subTest(mistake.name):
                 done, _ = run_broken(mistake)
                 with self.assertRaises(AssertionError) as failure:
-                    check_run(self, Step(mistake.lesson), done, mistake.n, emulated=True)
+                    check_run(self, Step(mistake.lesson), done, mistake.options[1], emulated=True)
                 self.assertIn(mistake.sign, done.stdout + done.stderr + str(failure.exception))

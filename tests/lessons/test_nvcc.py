@@ -7,13 +7,16 @@ each in a namespace. Only if that fails are they compiled one by one, and that h
 import os
 import re
 import unittest
+import unittest.mock
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 from tiers import exhaustive
 
 from course.base.encoding import read_text
 from course.base.paths import CACHE, ROOT
-from course.base.system import write_if_changed
-from course.catalog.lessons import all_lessons, all_steps
+from course.base.system import cores, write_if_changed
+from course.catalog.lessons import all_steps, find_steps
 from course.toolchain import gpu
 from course.toolchain.compiler import compile_cached
 
@@ -22,12 +25,14 @@ INCLUDE = re.compile(r'(?m)^#include ["<](.*)[">].*$')
 FLAGS = list(filter(None, [os.environ.get("DOCTEST_FLAG")]))
 
 
-def inlined(file, folder, shared):
+def inlined(file, folder, shared, seen):
     """A file's text with the lesson's own files in it. Its other includes go into `shared`."""
 
     def expand(include):
         if (folder / include[1]).is_file():
-            return inlined(folder / include[1], folder, shared)
+            is_new = include[1] not in seen
+            seen.add(include[1])
+            return inlined(folder / include[1], folder, shared, seen) if is_new else ""
         shared[include[0]] = None
         return ""
 
@@ -37,7 +42,7 @@ def inlined(file, folder, shared):
 def joined(units):
     shared, bodies = {}, []
     for number, (file, folder) in enumerate(units):
-        text = inlined(file, folder, shared)
+        text = inlined(file, folder, shared, set())
         undo = "".join(f"#undef {name}\n" for name in re.findall(r"(?m)^#define (\w+)", text))
         bodies.append(f"namespace unit{number} {{\n{text}\n}}\n{undo}")
     return "\n".join([*shared, *bodies])
@@ -62,10 +67,30 @@ class Nvcc(unittest.TestCase):
                 self.assertEqual(status, 0, messages)
 
     def test_the_lessons_and_their_tests(self):
-        units = [(step.folder / "main.cu", step.folder) for step in all_steps()]
-        units += [(lesson.tests / "test.cu", lesson.folder) for lesson in all_lessons()]
-        units += [(ROOT / "tests/common/test.cu", FOLDER)]
-        self.compile_all("lessons.cu", units)
+        """Each for the oldest card that it claims. Part 3 has macros, so its lessons stay apart."""
+        groups = defaultdict(list, {("", ""): [(ROOT / "tests/common/test.cu", FOLDER)]})
+        for step in all_steps():
+            own = step.lesson.name * (step.lesson.setting("part") == "3")
+            if not (step.is_python and step.name):  # Those have the same C names.
+                groups[own, step.needs].append((step.folder / "main.cu", step.folder))
+            if not step.name:
+                groups[own and f"{own}-test", step.needs].append((step.lesson.tests / "test.cu", step.folder))
+        for needs in {needs for _, needs in groups}:
+            variables = {"COURSE_CUDA_ARCH": f"sm_{needs or 75}"}
+            with unittest.mock.patch.dict(os.environ, variables), ThreadPoolExecutor(cores()) as pool:
+                for job in [pool.submit(self.compile_group, f"lessons{own}-{needs}.cu", units) for (own, of), units in groups.items() if of == needs]:
+                    job.result()
+
+    def compile_group(self, name, units):
+        if units[1:]:
+            return self.compile_all(name, units)
+        status, messages = self.compile(units[0][0], "-c", f"-I{units[0][1]}")
+        return self.assertEqual(status, 0, messages)
+
+    def test_the_chat(self):
+        for name, folder in (("graph.cu", find_steps("31.7")[0].folder), ("exercises.cu", FOLDER)):
+            status, messages = self.compile(ROOT / "tools/chat" / name, "-cubin", f"-I{folder}")
+            self.assertEqual(status, 0, messages)
 
     def test_the_questions_to_the_runtime(self):
         files = sorted(ROOT.glob("tests/emulator/runtime/*.cu"))

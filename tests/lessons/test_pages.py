@@ -91,7 +91,7 @@ class Pages(unittest.TestCase):
         for lesson in all_lessons():
             with self.subTest(lesson.name):
                 by_hand = blocks.BLOCK.sub("", page_of(lesson))
-                self.assertNotRegex(by_hand, r"(?m)^```(cuda|cpp|c\+\+|diff|console)")
+                self.assertNotRegex(by_hand, r"(?m)^```(cuda|python|cpp|c\+\+|diff|console)")
 
     def test_each_page_has_its_parts_in_order(self):
         for lesson in all_lessons():
@@ -149,10 +149,13 @@ class Steps(unittest.TestCase):
                 self.assertNotRegex(text, r'#include "(?!common/)[^"]*/|#if|on_emulator')
 
     def test_every_launch_and_call_is_checked(self):
+        """A library hands its errors to Python, and the calls of device code have none."""
         for name, text in self.sources():
+            if (ROOT / name).with_name("main.py").exists():
+                continue
             with self.subTest(name):
                 self.assertNotRegex(text, r">>>.*;\n(?! *CUDA_CHECK\(cudaGetLastError)")
-                self.assertNotRegex(text, r"(?<!CUDA_CHECK\()\bcuda[A-Z]\w+\(")
+                self.assertNotRegex(text, r"(?<!CUDA_CHECK\()\bcuda(?!Grid|Trigger)[A-Z]\w+\(")
 
     def test_every_timed_result_is_verified_before_the_next(self):
         for name, text in self.sources():
@@ -161,4 +164,4 @@ class Steps(unittest.TestCase):
                     r"\b(?:repeat|host_time|event_time)\(", text.partition("Job job")[2]
                 )
                 for after in timed[1:]:
-                    self.assertIn("job.verify(", after)
+                    self.assertIn("job.verify", after)

@@ -138,8 +138,9 @@ size_t count_watched() {
 
 void expect_elements(const Storage& array, const std::vector<Compared>& elements,
                      double tolerance) {
-    // Written this way round, the comparison is false for NaN.
+    // Written this way round, the comparison is false for NaN. A blank of 16 bits is a tiny number.
     const auto is_wrong = [&](const Compared& one) {
+        if (one.blank && tolerance != 0 && std::fabs(one.actual) < 0.1) return true;
         return !(std::fabs(one.actual - one.expected) <= tolerance * (1 + std::fabs(one.expected)));
     };
     const auto first = std::ranges::find_if(elements, is_wrong);

@@ -90,6 +90,18 @@ private:
     size_t before, after;
 };
 
+// __half and __nv_bfloat16.
+template <class T>
+constexpr bool is_half = std::is_class_v<T> && sizeof(T) == 2 && std::is_convertible_v<T, float>;
+
+template <class T>
+auto widened(const T& value) {
+    if constexpr (is_half<T>)
+        return float(value);
+    else
+        return value;
+}
+
 template <class T>
 class ArrayOf : public Storage {
 public:
@@ -102,11 +114,11 @@ public:
           initial(std::move(values)) {}
 
     [[nodiscard]] T* data() const { return reinterpret_cast<T*>(start); }
-    // What an element held at the start. A float comes as a double.
-    using Value = std::conditional_t<std::is_same_v<T, float>, double, T>;
-    Value operator[](size_t i) const { return initial[i]; }
+    // What an element held at the start. A float, of 32 bits or 16, comes as a double.
+    using Value = std::conditional_t<std::is_same_v<T, float> || is_half<T>, double, T>;
+    Value operator[](size_t i) const { return widened(initial[i]); }
     Value operator()(size_t row, size_t column) const {
-        return initial[row * shape.columns + column];
+        return (*this)[row * shape.columns + column];
     }
     // What it holds now. The check fails if its surroundings were written.
     [[nodiscard]] std::vector<T> read() const {
@@ -128,9 +140,11 @@ ArrayOf<T> input(const char* name, Memory memory, Shape shape, size_t offset = 0
     std::vector<T> values(shape.length());
     for (T& value : values) {
         const auto whole = [] { return long(std::fabs(random_float()) * 1e6F); };
-        value = std::is_floating_point_v<T> ? T(random_float())
-                : sizeof(T) == 1            ? T(whole())
-                                            : T(whole() % 201 - (std::is_signed_v<T> ? 100 : 0));
+        if constexpr (std::is_floating_point_v<T> || is_half<T>)
+            value = T(random_float());
+        else
+            value =
+                sizeof(T) == 1 ? T(whole()) : T(whole() % 201 - (std::is_signed_v<T> ? 100 : 0));
     }
     return {name, memory, shape, std::move(values), offset};
 }
@@ -191,6 +205,8 @@ struct Step {
     size_t index = 0;
     Counts global, shared;
     double sectors_touched = 0;  // Each block counts each sector once.
+    // The most that a block's asynchronous copies had on the way, once the first had arrived.
+    double bytes_in_flight = 0;
 
     [[nodiscard]] bool is_work() const { return load.uploaded + load.downloaded + load.written; }
 };
@@ -253,8 +269,8 @@ void expect_each(const ArrayOf<T>& array, const Expected& expected, double toler
             else
                 return expected(i / array.shape.columns, i % array.shape.columns);
         };
-        elements.push_back({static_cast<long double>(now[i]), wanted(), array.is_blank(&now[i]),
-                            now[i] == array.initial[i]});
+        elements.push_back({static_cast<long double>(widened(now[i])), wanted(),
+                            array.is_blank(&now[i]), widened(now[i]) == array[i]});
     }
     expect_elements(array, elements, std::is_integral_v<T> ? 0 : tolerance);
 }
@@ -289,6 +305,10 @@ void expect_coalesced_loads(const Trace& trace, double slack = 1.5);
 void expect_no_conflicts(const Trace& trace, double slack = 1.1);
 // Threads make at most this many loads from global memory, or from global and shared together.
 void expect_few_loads(const Trace& trace, size_t most, bool shared_too, const char* advice);
+// Kernels move at most this many bytes to and from global memory, counted in whole sectors.
+void expect_traffic(const Trace& trace, size_t bytes, const char* advice);
+// Once its pipeline runs, some block has this many chunks on their way at once.
+void expect_in_flight(const Trace& trace, int chunks, size_t chunk_bytes, const char* advice);
 // Threads make at most this many atomics on global memory.
 void expect_few_atomics(const Trace& trace, size_t most);
 

@@ -101,6 +101,28 @@ void expect_few_loads(const Trace& trace, size_t most, bool shared_too, const ch
          made, shared_too ? "global and shared" : "global", most, advice);
 }
 
+void expect_traffic(const Trace& trace, size_t bytes, const char* advice) {
+    const double moved = 32 * (total(trace, &Step::global, &Counts::loads).transactions +
+                               total(trace, &Step::global, &Counts::stores).transactions +
+                               total(trace, &Step::global, &Counts::atomics).transactions);
+    if (moved <= double(bytes)) return;
+    fail("over-budget",
+         "The result is right, but it moves %.0f bytes to and from global memory, and the budget "
+         "is %zu. %s",
+         moved, bytes, advice);
+}
+
+void expect_in_flight(const Trace& trace, int chunks, size_t chunk_bytes, const char* advice) {
+    double most = 0;
+    for (const Step& step : trace.steps)
+        most = std::max(most, step.bytes_in_flight / double(chunk_bytes));
+    if (!traced || most >= chunks) return;
+    fail("shallow-pipeline",
+         "The result is right, but the chunks that a block has in flight are at most %g, and the "
+         "task asks for %d. %s",
+         most, chunks, advice);
+}
+
 void expect_few_atomics(const Trace& trace, size_t most) {
     const double made = total(trace, &Step::global, &Counts::atomics).lanes;
     if (made <= double(most)) return;

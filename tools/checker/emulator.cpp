@@ -84,6 +84,7 @@ Step summarise(const emulator::Step& full, size_t index) {
     step.global = counts(full.counts.global);
     step.shared = counts(full.counts.shared);
     step.sectors_touched = full.counts.sectors_touched;
+    step.bytes_in_flight = full.counts.bytes_in_flight;
     step.wide_read = size_t(full.counts.wide_bytes_loaded);
     return step;
 }

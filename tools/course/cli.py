@@ -27,6 +27,7 @@ COMMANDS = {
     "solution": "After a pass, show the course's answer beside yours, with both costs",
     "show": "Draw which thread wrote which element, and what ran when",
     "profile": "Count what each kernel asks of a GPU, and predict its time",
+    "chat": "Talk to a real language model that runs on lesson 31's kernels",
     "diff": "Show what each step of a lesson changes in the source",
     "test": "Build and run every test",
     "doctor": "Check the compiler, toolkit, driver and GPU, and give remedies",

@@ -6,7 +6,7 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
-from course.bench.table import read_results
+from course.bench.table import Results, read_results
 
 KERNEL = "09-vector-loads"
 PART_TWO = (
@@ -15,6 +15,18 @@ PART_TWO = (
     ("transpose", "19", "cublas", 8192, 1),
     ("product", "23", "cublas", 4096, 1.03),
     ("product", "23", "cublas", 1024, 1.2),
+)
+# Also each one's name in the README, and its peer's.
+PART_THREE = (
+    ("softmax", "25", "copy", 4096, 1.03, "softmax", "a copy"),
+    ("gemm-bf16", "28", "cublas", 4096, 1.05, "bf16 GEMM", "cuBLAS"),
+    ("attention", "29", "pytorch-flash", 4096, 1, "attention", "PyTorch's flash attention"),
+    ("decode", "31", "transformers-compiled", 256, 1 / 6, "a token", "compiled transformers"),
+)
+FURTHER_AIMS = (
+    *(("softmax", "25", "copy", n, 1.03) for n in (256, 1024, 16384, 32768)),
+    ("gemm-bf16", "28", "cublas", 4096, 1),
+    ("attention", "29", "pytorch-cudnn", 4096, 1),
 )
 PROGRAMS = {"sum": "the reduction", "transpose": "the transpose", "product": "GEMM"}
 
@@ -35,7 +47,8 @@ def table(page: Path, csv: str, scope: str) -> str:
     """Median microseconds: a row for each contender, a column for each size."""
     results = read_results(page.parent / csv)
     sizes = results.sizes(scope)
-    rows = [["Median, µs", *map(size_name, sizes)]]
+    is_count = scope in ("kernel", "round-trip", "sum")
+    rows = [["Median, µs", *(size_name(n) if is_count else f"{n:,}" for n in sizes)]]
     for name in results.at(scope, sizes[0]):
         curve = results.times[scope, name]
         cells = (
@@ -43,6 +56,12 @@ def table(page: Path, csv: str, scope: str) -> str:
         )
         rows.append([f"`{name}`", *cells])
     return markdown(rows, ["---"] + ["--:"] * len(sizes))
+
+
+def times_at(results: Results, scope: str, n: int) -> dict[str, float]:
+    """A lesson goes by its number. What was not measured is NaN."""
+    times = results.at(scope, n).items()
+    return defaultdict(lambda: math.nan, {name[:2] if name[0].isdigit() else name: us for name, us in times})
 
 
 def targets(page: Path, csv: str) -> str:
@@ -63,18 +82,14 @@ def targets(page: Path, csv: str) -> str:
         (f"Best pinned (`{best}`) ÷ `uploads-only`", trip[best] / trip["uploads-only"], "≤", 1.12),
         ("Lesson 06 ÷ lesson 12", trip["06-cpu-comparison"] / trip["12-staging"], "≥", 4),
     ]
-    for scope, lesson, library, n, goal in PART_TWO:
-        times = defaultdict(
-            lambda: math.nan,
-            {
-                name[:2] if name[0].isdigit() else name: us
-                for name, us in results.at(scope, n).items()
-            },
-        )
-        size = size_name(n) if scope == "sum" else f"{n} x {n}"
-        goals.append(
-            (f"Lesson {lesson} ÷ `{library}`, at {size}", times[lesson] / times[library], "≤", goal)
-        )
+    token = times_at(results, "decode", 256)["31"]
+    for stage, aims, longest in (("", (*PART_TWO, *PART_THREE), 420), ("Further: ", FURTHER_AIMS, 250)):
+        for scope, lesson, library, n, goal in (aim[:5] for aim in aims):
+            times = times_at(results, scope, n)
+            size = f"{n} x {n}" if scope in ("transpose", "product", "gemm-bf16") else size_name(n) if scope == "sum" else f"{n:,}"
+            name = f"{stage}Lesson {lesson} ÷ `{library}`, at {size}"
+            goals.append((name, times[lesson] / times[library], "≤", goal))
+        goals.append((f"{stage}Lesson 31's time for a token, µs", token, "≤", longest))
     rows = [["Ratio of times (round trips at 2<sup>26</sup>)", "Measured", "Goal", "Met"]]
     for name, value, sign, goal in goals:
         met = value <= goal if sign == "≤" else value >= goal
@@ -82,7 +97,7 @@ def targets(page: Path, csv: str) -> str:
         verdict = "yes" if met else "**no**"
         if math.isnan(value):  # An old toolkit has no CUB, and a small card no 2^28.
             shown, verdict = "not measured", ""
-        rows.append([name, shown, f"{sign} {goal}", verdict])
+        rows.append([name, shown, f"{sign} {goal:.4g}", verdict])
     return markdown(rows, ["---", "--:", "--:", "---"])
 
 
@@ -98,11 +113,8 @@ def hardware(page: Path, csv: str) -> str:
 def headline(page: Path, csv: str) -> str:
     """The README's few figures."""
     results = read_results(page.parent / csv)
-    kernel, trip = results.at("kernel", 2**28), results.at("round-trip", 2**26)
+    kernel = results.at("kernel", 2**28)
     ours, cub = (results.percent_of_peak(2**28, kernel[name]) for name in (KERNEL, "cub"))
-    plain, staged, cpu = (
-        trip[name] / 1e3 for name in ("06-cpu-comparison", "12-staging", "cpu-all")
-    )
     largest = {
         scope: (lesson, library, results.at(scope, n))
         for scope, lesson, library, n, _ in sorted(PART_TWO, key=lambda goal: goal[3])
@@ -113,13 +125,15 @@ def headline(page: Path, csv: str) -> str:
         for name, us in times.items()
         if name.startswith(lesson)
     )
+    later = ", ".join(
+        f"{program} {times[lesson] / times[peer]:.2f} of {peer_name}"
+        for scope, lesson, peer, n, _, program, peer_name in PART_THREE
+        for times in [times_at(results, scope, n)]
+    )
     return (
         f"On an {results.gpu}, lesson 09's kernel reaches {ours:.1f}% of the memory's peak, and "
-        f"NVIDIA's CUB library {cub:.1f}%.\nLesson 12 cuts the trip from host memory and back "
-        f"from {plain:.0f} ms to {staged:.0f} ms at 2<sup>26</sup> elements.\nAll "
-        f"{results.cpu_threads} of the CPU's threads do that add in {cpu:.0f} ms, and lesson 13 "
-        "shows when the GPU wins.\nAt their largest sizes, Part 2's programs take these multiples "
-        f"of CUB's or cuBLAS's time: {ratios}.\n"
+        f"NVIDIA's CUB library {cub:.1f}%.\nAt their largest sizes, Part 2's programs take these "
+        f"multiples of CUB's or cuBLAS's time: {ratios}.\nPart 3's take: {later}.\n"
     )
 
 

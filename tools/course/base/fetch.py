@@ -25,6 +25,9 @@ PYPI = {
     "charset_normalizer": "charset-normalizer==3.5.3",
     "matplotlib": "matplotlib==3.10.9",
     "zensical": "zensical==0.0.67",  # Like matplotlib's, the last that runs on Python 3.10.
+    "transformers": "transformers==5.20.2",  # It brings the hub's client, tokenizers and safetensors.
+    "jinja2": "jinja2==3.1.6",
+    "ml_dtypes": "ml_dtypes==0.7.0",
     # For .ci/run alone.
     "clang_format": "clang-format==23.1.5",
     "clang_tidy": "clang-tidy==23.1.7",
@@ -139,8 +142,8 @@ def package(name: str) -> Path:
 
 
 @functools.cache
-def module(name: str) -> ModuleType:
-    """Imports the installed copy of a package, or else a fetched one."""
+def module(name: str, dependency: str = "") -> ModuleType:
+    """Imports the installed copy of a package, or else a fetched one; or what that depends on."""
     if not importlib.util.find_spec(name):
         sys.path.append(str(package(name)))
-    return importlib.import_module(name)
+    return importlib.import_module(dependency or name)

@@ -96,7 +96,8 @@ def decode(shape: list[int], arrays: list[int]) -> Problem:
     print(f"The lesson's last logits are within {error:.1e} of transformers' in floats.")
     if not error < 1e-3:
         raise ValueError("the lesson's logits are not those of transformers")
-    model.bfloat16()
+    for parameter in model.parameters():  # The rotary frequencies must stay floats.
+        parameter.data = parameter.data.bfloat16()
     first = tokens[:, :1].long()
 
     def generate(**options: str) -> Any:

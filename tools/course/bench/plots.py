@@ -1,5 +1,6 @@
 """The charts. Each has its own white ground, so it reads on light and dark pages alike."""
 
+import math
 from pathlib import Path
 
 import matplotlib.style
@@ -17,13 +18,24 @@ STYLE = {
     "figure.constrained_layout.h_pad": 0.15,
     "figure.constrained_layout.w_pad": 0.15,
 }
+# Each one's scope, title and peer. A size of 0 stands for the largest.
 PROGRAMS = (
-    ("kernel", "Add, {n:,} floats", "cub"),
-    ("sum", "Reduction, {n:,} floats", "cub"),
-    ("transpose", "Transpose, {n} x {n}", "cublas"),
-    ("product", "GEMM, {n} x {n}", "cublas"),
+    ("kernel", 0, "Add", "cub"),
+    ("sum", 0, "Reduction", "cub"),
+    ("transpose", 0, "Transpose", "cublas"),
+    ("product", 0, "GEMM", "cublas"),
+    ("softmax", 4096, "Softmax", "copy"),
+    ("gemm-bf16", 4096, "GEMM in bf16", "cublas"),
+    ("attention", 4096, "Attention", "pytorch-flash"),
+    ("decode", 0, "A token", "transformers-compiled"),
 )
-LIBRARIES = {"cub": "CUB", "cublas": "cuBLAS"}
+LIBRARIES = {
+    "cub": "CUB",
+    "cublas": "cuBLAS",
+    "copy": "a copy",
+    "pytorch-flash": "PyTorch's flash",
+    "transformers-compiled": "compiled\ntransformers",
+}
 ADD_STEPS = ("02", "03", "09")  # The lessons that change the kernel.
 CPU_LINES = (("cpu-one", "one core", ":", "v"), ("cpu-all", "all cores", "-.", "^"))
 
@@ -103,30 +115,23 @@ def time_against_size(axes: Axes, results: Results) -> None:
 
 
 def climb(figure: Figure, results: Results) -> None:
-    """Each program's lessons, as shares of its library's speed."""
-    for axes, (scope, title, library) in zip(figure.subplots(2, 2).flat, PROGRAMS, strict=True):
-        n = results.sizes(scope)[-1]
-        times = results.at(scope, n)
-        names = [
-            name
-            for name in times
-            if name[0].isdigit() and (scope != "kernel" or name[:2] in ADD_STEPS)
-        ]
-        shares = [100 * times[library] / times[name] for name in names]
+    """Each program's lessons, as multiples of its peer's speed."""
+    shown = [one for one in PROGRAMS if (one[0], one[3]) in results.times]
+    figure.set_size_inches(8, 0.5 + 2.3 * math.ceil(len(shown) / 4))
+    for number, (scope, size, title, library) in enumerate(shown, 1):
+        axes = figure.add_subplot(math.ceil(len(shown) / 4), 4, number)
+        times = results.at(scope, size if size in results.sizes(scope) else results.sizes(scope)[-1])
+        names = [name for name in times if name[0].isdigit() and (scope != "kernel" or name[:2] in ADD_STEPS)]
+        shares = [times[library] / times[name] for name in names]
         bars = axes.bar([name[:2] for name in names], shares, color=BLUE, width=0.65)
-        axes.bar_label(
-            bars,
-            [f"{share:.0f}%" for share in shares],
-            padding=2,
-            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5},
-        )
-        axes.axhline(100, color=ORANGE, linestyle="--", linewidth=1, zorder=0)
-        axes.set(ylim=(0, 118), yticks=[100], yticklabels=[LIBRARIES[library]], xlabel="lesson")
-        axes.set_title(title.format(n=n), loc="left", size=11)
+        labels = [f"{share:.{1 if share >= 2 else 2}f}" for share in shares]
+        axes.bar_label(bars, labels, padding=2, size=10, bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5})
+        axes.axhline(1, color=ORANGE, linestyle="--", linewidth=1, zorder=0)
+        spare = (4 - len(names)) / 2 + 0.5  # All bars are equally wide.
+        axes.set(xlim=(-spare, len(names) - 1 + spare), ylim=(0, 1.2 * max(1, *shares)), yticks=[])
+        axes.set_title(f"{title}\n1 = {LIBRARIES[library]}", size=11)
         axes.spines[["top", "right", "left"]].set_visible(False)
-    figure.suptitle(
-        f"Speed beside NVIDIA's library, measured on an {results.gpu}", x=0.02, ha="left"
-    )
+    figure.suptitle(f"Speed by lesson, measured on an {results.gpu}", x=0.02, ha="left")
 
 
 CHARTS = {
@@ -151,8 +156,8 @@ def draw_all(results: Results, folder: Path) -> list[Path]:
             except KeyError as error:
                 raise CourseError(f"the CSV lacks rows that {name} needs: {error}") from error
             figures[folder / name] = figure
-        if all((scope, library) in results.times for scope, _, library in PROGRAMS):
-            figures[folder / "climb.svg"] = Figure(figsize=(8, 5.6), layout="constrained")
+        if all((scope, library) in results.times for scope, _, _, library in PROGRAMS[:4]):
+            figures[folder / "climb.svg"] = Figure(layout="constrained")
             climb(figures[folder / "climb.svg"], results)
         folder.mkdir(parents=True, exist_ok=True)
         for path, figure in figures.items():

@@ -159,7 +159,9 @@ def applies(cause: str, launch: Launch) -> bool:
     if cause == "occupancy":
         # More warps only fill the gaps between instructions, and registers given up widen them.
         is_busy = max(launch.limits["arithmetic"], launch.limits["tensor"]) > 0.75 * launch.us
-        return not is_busy and "tail" not in launch.savings
+        # Tensor cores need many accumulators, so their kernels are right to have few warps.
+        is_by_design = launch.tensor_share > 0 and launch.blocks >= launch.multiprocessors
+        return not (is_busy or is_by_design or "tail" in launch.savings)
     return True
 
 
@@ -209,9 +211,28 @@ def in_launch(launch: Launch, times: int) -> Iterator[Finding]:
         )
 
 
+def is_chain(profile: Profile) -> bool:
+    """Many short launches. One or two kernels that are repeated may just be being timed."""
+    launches = profile.launches
+    is_short = 2 * sum(one.fixed_us for one in launches) > sum(one.us for one in launches)
+    return is_short and len(launches) >= 30 and len({one.kernel for one in launches}) > 3
+
+
+def in_chain(profile: Profile) -> list[Finding]:
+    alone = [one for one in profile.launches if one.card and not one.in_graph]
+    fixed, whole = sum(one.fixed_us for one in alone), sum(one.us for one in alone)
+    text = (
+        f"The launches are the cost: {len(alone):,} kernels take a predicted {whole:,.0f} us, of "
+        f"which {fixed:,.0f} go to starting and ending them. Fuse them, or launch them as a graph."
+    )
+    return [Finding(fixed, text, "graphs")] * (2 * len(alone) > len(profile.launches))
+
+
 def in_kernels(profile: Profile) -> list[Finding]:
     """The one that saves most comes first."""
-    found = (one for group in profile.groups() for one in in_launch(group[-1], len(group)))
+    found = [one for group in profile.groups() for one in in_launch(group[-1], len(group))]
+    if is_chain(profile):  # Its kernels are small because their work is.
+        found = in_chain(profile) + [one for one in found if one.topic != CAUSES["occupancy"][0]]
     return sorted(found, key=lambda one: -one.us)
 
 

@@ -60,6 +60,7 @@ class Row:
 class Launch:
     card: str
     kernel: str
+    in_graph: int
     blocks: int
     threads: int
     sampled: int  # How many blocks were run, or 0 if all were.

@@ -73,7 +73,8 @@ def kernel_lines(group: list[Launch], ptx: bool) -> list[str]:
     registers = f"  about {one.registers} registers a thread"
     registers += f", and {one.spilled_bytes} bytes spilled" * (one.spilled_bytes > 0)
     if one.card:
-        lines.append(f"  predicted {one.us:,.1f} us, set by {limit_of(one)}")
+        alone = " if launched alone" * one.in_graph
+        lines.append(f"  predicted {one.us:,.1f} us{alone}, set by {limit_of(one)}")
         registers += f"; occupancy {one.occupancy:.1%}"
     lines.append(registers)
     if one.card and one.tensor_share:

@@ -104,16 +104,17 @@ const Instruction* shuffle(Warp& warp, const Instruction& instruction) {
     unsigned unusual = ~warp.active, values[32];
     for (int lane = 0; lane < 32; ++lane) unusual |= ~masks[lane] | (limits[lane] ^ 31);
     if (unusual != 0) return meet(warp, instruction);
-    if (warp.block->dry_run == nullptr)
+    if (warp.block->dry_run == nullptr && settings().checks)
         announce(&Observer::lanes_met, warp, WarpCall{&instruction, warp.frame, ~0U}, ~0U);
     std::copy_n(warp.lanes<unsigned>(sources[0]), 32, values);
-    warp.assign<unsigned>(instruction.operands[0], [&](unsigned lane) {
-        const unsigned step = steps[lane] % 32, source = operation == Collective::Down ? lane + step
-                                                         : operation == Collective::Butterfly
-                                                             ? lane ^ step
-                                                             : step;
-        return values[source < 32 ? source : lane];
-    });
+    const unsigned flipped = operation == Collective::Butterfly ? 31 : 0,
+                   added = operation == Collective::Down ? 31 : 0;
+    unsigned from[32];
+    for (unsigned lane = 0; lane < 32; ++lane) {
+        const unsigned source = (steps[lane] % 32 ^ (lane & flipped)) + (lane & added);
+        from[lane] = source < 32 ? source : lane;
+    }
+    warp.assign<unsigned>(instruction.operands[0], [&](int lane) { return values[from[lane]]; });
     return &instruction + 1;
 }
 

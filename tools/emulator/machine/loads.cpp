@@ -122,14 +122,23 @@ const Instruction* load(Warp& warp, const Instruction& instruction) {
     WarpAccess access;
     char* data = locate(warp, instruction, access);
     if (data == nullptr) data = locate_private(warp, instruction, access);
-    if (data == nullptr || instruction.operands[0].is_wide != (sizeof(T) == 8)) {
+    const auto is_other_width = [](const Value& to) { return to.is_wide != (sizeof(T) == 8); };
+    if (data == nullptr ||
+        std::any_of(instruction.operands, instruction.operands + instruction.results,
+                    is_other_width)) {
         each_place(warp, instruction, access, data, [&](int lane, const char* from) {
             for (int i = 0; i < instruction.results; ++i)
                 warp.set(instruction.operands[i], lane, reinterpret_cast<const T*>(from)[i]);
         });
     } else if (access.is_contiguous && instruction.results == 1) {
         const T* from = reinterpret_cast<const T*>(data + access.offsets[0]);
-        std::copy_n(from, 32, warp.lanes<LaneOf<T>>(instruction.operands[0]));
+        for (const int line : {8, 9}) __builtin_prefetch(from + line * 64 / sizeof(T));
+        warp.assign<LaneOf<T>>(instruction.operands[0], [&](int lane) { return from[lane]; });
+    } else if (access.is_contiguous && instruction.results == 2) {
+        const T* from = reinterpret_cast<const T*>(data + access.offsets[0]);
+        for (int i = 0; i < 2; ++i)
+            warp.assign<LaneOf<T>>(instruction.operands[i],
+                                   [&](int lane) { return from[2 * lane + i]; });
     } else {
         for (int i = 0; i < instruction.results; ++i, data += sizeof(T))
             warp.assign<LaneOf<T>>(instruction.operands[i], [&](int lane) {

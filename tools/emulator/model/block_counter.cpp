@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "model/assembler.h"
+#include "model/flights.h"
 #include "model/tally.h"
 #include "model/transactions.h"
 
@@ -103,8 +104,13 @@ public:
         tally->barriers += 1;
     }
 
-    void operation_began(const Operation& operation) override { latency_.begin(operation); }
-    void operation_ended(const Operation& operation, unsigned, const Barrier* barrier) override {
+    void operation_began(const Operation& operation) override {
+        latency_.begin(operation);
+        flights_.begin(operation);
+    }
+    void operation_ended(const Operation& operation, unsigned lanes,
+                         const Barrier* barrier) override {
+        flights_.end(operation, lanes);
         latency_.end(operation, barrier);
     }
     void arrived(const Warp& warp, const Barrier& barrier) override {
@@ -125,6 +131,8 @@ public:
     }
 
     void end_block() {
+        tally->bytes_in_flight =
+            std::max(tally->bytes_in_flight, std::exchange(flights_, {}).most());
         const Chain chain = latency_.end_block();
         tally->blocks += 1;
         tally->all_blocks = tally->all_blocks + chain;
@@ -275,6 +283,7 @@ private:
     const Card& c = some_card();
     Demand units_[int(Unit::Units)];
     Latency latency_;
+    Flights flights_;
     // Of the running instruction.
     Memory memory_ = Memory::None;
     WarpAccess last_source_ = {};

@@ -68,7 +68,7 @@ public:
         work.counts = all.counts();
         work.duration = prediction.us;
         work.occupancy = prediction.occupancy;
-        if (is_profile()) write_launch(*work.launch, all, prediction, is_cut_short ? counted : 0);
+        if (is_profile()) write_launch(work, all, prediction, is_cut_short ? counted : 0);
         // With wrong results, a program that iterates until it is done might never end.
         unchecked_ += is_cut_short ? 100 : int{unchecked_ != 0};
         if (unchecked_ >= 1000) stop_program();

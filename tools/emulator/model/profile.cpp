@@ -84,8 +84,9 @@ std::string code_json(const Tally& tally) {
 
 }  // namespace
 
-void write_launch(const Launch& launch, const Tally& tally, const Prediction& prediction,
+void write_launch(const Work& work, const Tally& tally, const Prediction& prediction,
                   double sampled) {
+    const Launch& launch = *work.launch;
     const Card& c = some_card();
     const Registers& registers = registers_of(launch.kernel);
     double tiles = 0, factor_bytes = 0;
@@ -104,7 +105,7 @@ void write_launch(const Launch& launch, const Tally& tally, const Prediction& pr
                             "]");
     write_line(
         R"({"card":)" + json_string(card() != nullptr ? c.name : "") + R"(,"kernel":)" +
-        json_string(launch.name) +
+        json_string(launch.name) + text(R"(,"in_graph":%d)", int{work.node != 0}) +
         text(
             R"(,"blocks":%lu,"threads":%lu,"sampled":%.0f,"has_error":%d,"registers":%d,"spilled_bytes":%d,)",
             launch.blocks(), launch.threads(), sampled, int{any_error()}, registers.count,

@@ -7,7 +7,7 @@
 namespace cuda_emulator {
 
 // `sampled` is how many blocks were run, or 0 if all were.
-void write_launch(const Launch& launch, const Tally& tally, const Prediction& prediction,
+void write_launch(const Work& work, const Tally& tally, const Prediction& prediction,
                   double sampled);
 void write_span(const Work& work);
 

@@ -41,11 +41,12 @@ void Tally::add(const Tally& more, double weight) {
     for (const int way : {0, 1}) link_bytes[way] += weight * more.link_bytes[way];
     all_blocks = all_blocks + more.all_blocks * weight;
     longest_block.keep_longer(more.longest_block);
+    bytes_in_flight = std::max(bytes_in_flight, more.bytes_in_flight);
     most_instructions = std::max(most_instructions, more.most_instructions);
 }
 
 Counts Tally::counts() const {
-    Counts all{.sectors_touched = sectors_touched};
+    Counts all{.sectors_touched = sectors_touched, .bytes_in_flight = bytes_in_flight};
     for (const auto& [key, own] : counters) {
         if (own.memory > Memory::Shared) continue;
         const Instruction& instruction = *own.instruction;

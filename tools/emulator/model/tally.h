@@ -52,7 +52,8 @@ struct Tally {
     std::unordered_map<std::uintptr_t, Atomics> atomics =
         {};  // By the 512 bytes that one unit serves.
     double sectors_touched = 0, barriers = 0;
-    double link_bytes[2] = {};  // Read from pinned memory, and written to it.
+    double bytes_in_flight = 0;  // As in Counts.
+    double link_bytes[2] = {};   // Read from pinned memory, and written to it.
     Chain all_blocks = {}, longest_block = {};
     double instructions = 0, most_instructions = 0;  // Of all blocks, and of one.
 };

@@ -42,9 +42,10 @@ template <int rows>
 __device__ void load_tile(Tile<rows>& tile, Matrix<bf16> matrix, int row0, int k0) {
     for (int pass = 0; pass < rows * BK / 8 / block_size; pass++) {
         const int i = 8 * (pass * block_size + threadIdx.x), row = i / BK, col = i % BK;
-        uint4& to = reinterpret_cast<uint4&>(tile.at(row, col));
-        to = matrix.contains(row0 + row, k0 + col) ? (uint4&)matrix.at(row0 + row, k0 + col)
-                                                   : uint4{};
+        const bool is_inside = matrix.contains(row0 + row, k0 + col);
+        // With no `if` round them, all of a thread's loads are on their way at once.
+        const uint4 pack = (uint4&)(is_inside ? matrix.at(row0 + row, k0 + col) : matrix.at(0, 0));
+        (uint4&)tile.at(row, col) = is_inside ? pack : uint4{};
     }
 }
 

@@ -13,8 +13,7 @@ struct Barrier {
     }
     // This thread arrives once the copies that it has started are done.
     __device__ void arrive_after_copies() {
-        asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(this))
-                     : "memory");
+        asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" ::"l"(this) : "memory");
     }
     // Waits for a phase to end. They count from 0, but the barrier knows only odd and even.
     __device__ void wait(int phase) {

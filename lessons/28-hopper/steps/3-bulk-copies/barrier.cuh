@@ -14,8 +14,7 @@ struct Barrier {
     }
     // This thread arrives once the copies that it has started are done.
     __device__ void arrive_after_copies() {
-        asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(this))
-                     : "memory");
+        asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" ::"l"(this) : "memory");
     }
     // Arrives, and makes the phase also wait for so many bytes of bulk copies.
     __device__ void arrive_and_expect(int bytes) {

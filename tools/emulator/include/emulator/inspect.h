@@ -105,6 +105,8 @@ struct Counts {
     Traffic global[3] = {}, shared[3] = {};  // Loads, stores and atomics.
     double sectors_touched = 0;    // In global memory. Each block counts each sector once.
     double wide_bytes_loaded = 0;  // From global memory, 16 for each lane.
+    // The most that a block's asynchronous copies have had on the way, once the first had arrived.
+    double bytes_in_flight = 0;
 };
 
 struct Step {

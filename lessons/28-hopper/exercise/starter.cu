@@ -1,0 +1,51 @@
+// This kernel reverses each chunk of 512 floats. One thread fetches the chunks with bulk copies,
+// and four warps reverse them. It is right, but it has a single stage, so the two sides take turns.
+//
+// Deepen it to a ring of four stages, so that the producer can have four chunks in flight.
+
+#include "common/check.cuh"
+#include "lessons/28-hopper/barrier.cuh"
+
+constexpr int consumers = 128, chunk = 512;
+
+// Starts to copy a chunk. With no tensor map, a bulk copy moves plain bytes.
+__device__ void copy_chunk(float* to, const float* from, Barrier& barrier) {
+    barrier.arrive_and_expect(chunk * sizeof(float));
+    asm volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
+            "r"(shared_address(to)),
+        "l"(from), "n"(chunk * 4), "r"(shared_address(&barrier))
+        : "memory");
+}
+
+// A block takes every gridDim.x-th chunk.
+__global__ void reverse(const float* in, float* out, int chunks) {
+    __shared__ __align__(16) float buffer[chunk];
+    __shared__ Barrier full, empty;
+    if (threadIdx.x == 0) {
+        full.init(1);
+        empty.init(consumers);
+    }
+    __syncthreads();
+
+    const int steps = (chunks - blockIdx.x + gridDim.x - 1) / gridDim.x;
+    for (int step = 0; step < steps; step++) {
+        const size_t start = (size_t(step) * gridDim.x + blockIdx.x) * chunk;
+        if (threadIdx.x == consumers) {
+            if (step > 0) empty.wait(step - 1);
+            copy_chunk(buffer, in + start, full);
+        } else if (threadIdx.x < consumers) {
+            full.wait(step);
+            for (int i = threadIdx.x; i < chunk; i += consumers) {
+                out[start + i] = buffer[chunk - 1 - i];
+            }
+            empty.arrive();
+        }
+    }
+}
+
+// Both arrays are in the GPU's memory, and `blocks` is at most `chunks`.
+void launch_reverse(const float* in, float* out, int chunks, int blocks) {
+    reverse<<<blocks, consumers + 32>>>(in, out, chunks);
+    CUDA_CHECK(cudaGetLastError());
+}

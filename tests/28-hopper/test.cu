@@ -1,0 +1,10 @@
+#include "gemm.cuh"
+#include "tests/lessons/gemm_checks.cuh"
+
+TEST_CASE("launch_gemm is right for any M and N, with fewer steps than stages and with more") {
+    check_shapes(launch_gemm, {{1, 1, 8}, {131, 35, 72}, {7, 258, 128}, {40, 260, 584}});
+}
+
+TEST_CASE("a block takes several tiles, in a last band that is not full") {
+    check_shapes(launch_gemm, {{17 * 128 + 1, 7 * 256 + 4, 8}, {134 * 128, 4, 136}});
+}
