@@ -72,7 +72,7 @@ def save(name, folder):
     tensors = {}
     for key, shape in shapes_of(config).items():
         values = random.standard_normal(shape) / (shape[1] ** 0.5 if shape[1:] else 1)
-        tensors[f"{key}.weight"] = values.astype(fetch.module("ml_dtypes").bfloat16)
+        tensors[f"{key}.weight"] = values.astype("float32").astype(fetch.module("ml_dtypes").bfloat16)
     homes = dict.fromkeys(tensors, "model.safetensors")
     if name == "grouped":
         tensors = {key: values.astype("float32") for key, values in tensors.items()}

@@ -39,7 +39,8 @@ class Files:
         try:
             return Path(self.hub.hf_hub_download(self.name, file, revision=self.revision))
         except Exception as error:  # Its HTTP library's errors have no class in common.
-            if getattr(getattr(error, "response", None), "status_code", 0) == 404:
+            responses = (getattr(one, "response", None) for one in (error, error.__cause__))
+            if any(getattr(response, "status_code", 0) == 404 for response in responses):
                 return None
             cause = " ".join(str(error).split())[:300]
             raise CourseError(
