@@ -4,6 +4,7 @@
 //
 // Two kernels would read the new residual back, twice. Your budget is to read update, residual and
 // gain once for each element, and to write residual and out once. A row has at most 4,096 elements.
+// Every load counts, so here a thread past the row's end should skip its loads with an `if`.
 //
 // Matrices are row-major: out[row][k] means out[row * columns + k].
 

@@ -2,7 +2,8 @@
 // the transpose of b. Taking max(0, x) is the activation called ReLU.
 //
 // The multiplication is written for you. Add its epilogue, so that c never reaches global memory.
-// The result is bf16. All sides are multiples of 16.
+// The result is bf16, and wmma can store an accumulator only as floats. So go through `tile`, with
+// a __syncwarp() before you read it. Keep your stores coalesced. All sides are multiples of 16.
 //
 // Matrices are row-major: a is M x K, b is N x K, and out is M x N.
 
@@ -26,6 +27,8 @@ __global__ void linear(const bf16* a, const bf16* b, const float* bias, bf16* ou
         wmma::load_matrix_sync(b_frag, b + size_t(col0) * K + k, K);
         wmma::mma_sync(acc, a_frag, b_frag, acc);
     }
+
+    __shared__ __align__(32) float tile[16][16];
     // YOUR CODE: add the bias, take the ReLU, and store the results as bf16.
 
     // END OF YOUR CODE

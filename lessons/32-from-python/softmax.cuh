@@ -92,7 +92,8 @@ __global__ void __launch_bounds__(1024)
 
     float sum = 0;
     for (int i = 0; i < packs; i++) {
-        for (float& value : x[i]) sum += value = __expf(value - maximum);
+        for (float& value : x[i]) value = __expf(value - maximum);
+        for (const float value : x[i]) sum += value;
     }
     const float scale = 1 / block_reduce<Sum>(sum);
 

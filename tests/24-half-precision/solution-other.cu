@@ -37,9 +37,7 @@ __global__ void rmsnorm(const bf16* x, const bf16* gain, bf16* out, int columns,
     }
     const float rms = sqrtf(epsilon + block_sum(mean));
     for (int k = threadIdx.x; k < columns; k += blockDim.x) {
-        const bf16 normed =
-            __float2bfloat16(__bfloat162float(x[k]) / rms);  // As transformers does.
-        out[k] = __float2bfloat16(__bfloat162float(normed) * __bfloat162float(gain[k]));
+        out[k] = __float2bfloat16(__bfloat162float(x[k]) / rms * __bfloat162float(gain[k]));
     }
     // END OF YOUR CODE
 }

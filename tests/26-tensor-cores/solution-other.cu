@@ -2,7 +2,8 @@
 // the transpose of b. Taking max(0, x) is the activation called ReLU.
 //
 // The multiplication is written for you. Add its epilogue, so that c never reaches global memory.
-// The result is bf16. All sides are multiples of 16.
+// The result is bf16, and wmma can store an accumulator only as floats. So go through `tile`, with
+// a __syncwarp() before you read it. Keep your stores coalesced. All sides are multiples of 16.
 //
 // Matrices are row-major: a is M x K, b is N x K, and out is M x N.
 
@@ -26,18 +27,19 @@ __global__ void linear(const bf16* a, const bf16* b, const float* bias, bf16* ou
         wmma::load_matrix_sync(b_frag, b + size_t(col0) * K + k, K);
         wmma::mma_sync(acc, a_frag, b_frag, acc);
     }
+
+    __shared__ __align__(32) float tile[16][16];
     // YOUR CODE: add the bias, take the ReLU, and store the results as bf16.
-    __shared__ __align__(32) float tile[16 * 16];
-    for (int i = threadIdx.x; i < 256; i += 32) tile[i] = bias[col0 + i % 16];
+    for (int i = threadIdx.x; i < 256; i += 32) tile[i / 16][i % 16] = bias[col0 + i % 16];
     __syncthreads();
-    decltype(acc) biases;  // Two fragments of one type have their elements in the same places.
-    wmma::load_matrix_sync(biases, tile, 16, wmma::mem_row_major);
+    decltype(acc) biases{};  // Two fragments of one type have their elements in the same places.
+    wmma::load_matrix_sync(biases, tile[0], 16, wmma::mem_row_major);
     for (int i = 0; i < acc.num_elements; i++) acc.x[i] = fmaxf(acc.x[i] + biases.x[i], 0);
     __syncthreads();
-    wmma::store_matrix_sync(tile, acc, 16, wmma::mem_row_major);
+    wmma::store_matrix_sync(tile[0], acc, 16, wmma::mem_row_major);
     __syncthreads();
     for (int i = threadIdx.x; i < 256; i += 32)
-        out[size_t(row0 + i / 16) * N + col0 + i % 16] = bf16(tile[i]);
+        out[size_t(row0 + i / 16) * N + col0 + i % 16] = bf16(tile[i / 16][i % 16]);
     // END OF YOUR CODE
 }
 

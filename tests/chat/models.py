@@ -35,12 +35,15 @@ CONFIGS = {
     "grouped": PLAIN
     | {"hidden_size": 100, "num_attention_heads": 4, "num_key_value_heads": 2, "head_dim": 96}
     | {"tie_word_embeddings": False, "rms_norm_eps": 0.01, "rope_scaling": LLAMA_3},
-    "stretched": PLAIN | {"rope_parameters": {"rope_type": "linear", "factor": 4.0, "rope_theta": 50.0}},
+    "stretched": PLAIN
+    | {"rope_parameters": {"rope_type": "linear", "factor": 4.0, "rope_theta": 50.0}},
 }
 
 
 def shapes_of(config):
-    hidden, mlp, heads = (config[key] for key in ("hidden_size", "intermediate_size", "num_attention_heads"))
+    hidden, mlp, heads = (
+        config[key] for key in ("hidden_size", "intermediate_size", "num_attention_heads")
+    )
     head = config.get("head_dim", hidden // heads)
     queries, keys = heads * head, config.get("num_key_value_heads", heads) * head
     shapes = {"model.embed_tokens": (257, hidden), "model.norm": (hidden,)}
@@ -72,7 +75,9 @@ def save(name, folder):
     tensors = {}
     for key, shape in shapes_of(config).items():
         values = random.standard_normal(shape) / (shape[1] ** 0.5 if shape[1:] else 1)
-        tensors[f"{key}.weight"] = values.astype("float32").astype(fetch.module("ml_dtypes").bfloat16)
+        tensors[f"{key}.weight"] = values.astype("float32").astype(
+            fetch.module("ml_dtypes").bfloat16
+        )
     homes = dict.fromkeys(tensors, "model.safetensors")
     if name == "grouped":
         tensors = {key: values.astype("float32") for key, values in tensors.items()}
@@ -84,7 +89,9 @@ def save(name, folder):
         files.save_file(own, folder / home, {"format": "pt"})
 
     letters = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
-    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE({one: i for i, one in enumerate(letters)}, []))
+    tokenizer = tokenizers.Tokenizer(
+        tokenizers.models.BPE({one: i for i, one in enumerate(letters)}, [])
+    )
     tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = tokenizers.decoders.ByteLevel()
     tokenizer.add_special_tokens(["</s>"])

@@ -23,7 +23,9 @@ def load(folder):
 
 
 def answer(model, tokenizer, messages, most):
-    inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+    inputs = tokenizer.apply_chat_template(
+        messages, add_generation_prompt=True, return_tensors="pt"
+    )
     prompt = inputs["input_ids"]
     tokens = model.generate(prompt, do_sample=False, max_new_tokens=most)[0, prompt.shape[1] :]
     return prompt, tokenizer.decode(tokens, skip_special_tokens=True)
@@ -43,7 +45,9 @@ with tempfile.TemporaryDirectory() as scratch:
             messages = []
             for text in ("Hi", "Grüße, 你好"):
                 messages.append({"role": "user", "content": text})
-                messages.append({"role": "assistant", "content": answer(model, tokenizer, messages, 6)[1]})
+                messages.append(
+                    {"role": "assistant", "content": answer(model, tokenizer, messages, 6)[1]}
+                )
             found["conversation"] = "".join(one["content"] + "\n" for one in messages[1::2])
 numpy.savez_compressed(REFERENCE, **found)
 print(found["made_with"], repr(found["answer"]), repr(found["conversation"]))

@@ -18,7 +18,9 @@ def card(capability):
     toolkit = gpu.Toolkit("nvcc", (13, 0), (75, 80, 86, 90, 120))
     with (
         mock.patch.dict(os.environ, COURSE_CUDA_ARCH=""),
-        mock.patch.multiple(gpu, find_driver=lambda: driver, find_toolkit=lambda: toolkit, obstacle=lambda: None),
+        mock.patch.multiple(
+            gpu, find_driver=lambda: driver, find_toolkit=lambda: toolkit, obstacle=lambda: None
+        ),
         contextlib.redirect_stderr(io.StringIO()) as said,
     ):
         yield said
@@ -33,7 +35,9 @@ class Cards(unittest.TestCase):
             (120, ["28", "29"], "31"),
         ):
             with self.subTest(capability), card(capability):
-                found = [one.label for one in all_steps() if not one.name and gpu.lacking(one.needs)]
+                found = [
+                    one.label for one in all_steps() if not one.name and gpu.lacking(one.needs)
+                ]
                 self.assertEqual((found, best_step("gpu").label), (lacked, chat))
 
     def test_a_need_holds_from_its_step_on(self):
@@ -43,6 +47,8 @@ class Cards(unittest.TestCase):
         with card(75) as said:
             self.assertEqual(gpu.choose_backend(None, "Lesson 24", ""), "gpu")
             self.assertEqual(gpu.choose_backend(None, "Lesson 26", "80"), "emulator")
-            self.assertRegex(said.getvalue(), r"^Lesson 26 needs compute capability 8.0 .*sm_75.*emulator")
+            self.assertRegex(
+                said.getvalue(), r"^Lesson 26 needs compute capability 8.0 .*sm_75.*emulator"
+            )
             with self.assertRaisesRegex(CourseError, "Lesson 28 needs an H100 or H200"):
                 gpu.choose_backend("gpu", "Lesson 28", "90a")

@@ -53,7 +53,11 @@ class Hub(http.server.BaseHTTPRequestHandler):
         data = path.read_bytes() if path.is_file() else b""
         self.send_response(200 if data else 404)
         self.send_header("X-Repo-Commit", "ab" * 20)
-        self.send_header(*("ETag", hashlib.sha256(data).hexdigest()) if data else ("X-Error-Code", "EntryNotFound"))
+        self.send_header(
+            *("ETag", hashlib.sha256(data).hexdigest())
+            if data
+            else ("X-Error-Code", "EntryNotFound")
+        )
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         return data
@@ -83,7 +87,9 @@ class Chat(unittest.TestCase):
         self.model = models.save("plain", self.scratch / "my model")
 
     def chat(self, *words, **options):
-        return course("chat", "--model", self.model, "--backend", BACKEND, *words, CUDACXX=None, **options)
+        return course(
+            "chat", "--model", self.model, "--backend", BACKEND, *words, CUDACXX=None, **options
+        )
 
     def refused(self, done, pattern, status=1):
         self.assertEqual((done.returncode, done.stdout), (status, ""), done.output)
@@ -97,7 +103,9 @@ class Chat(unittest.TestCase):
         """The largest in the logits after each text. The chosen token must be the likeliest."""
         words = [model, BACKEND, json.dumps(texts), json.dumps(solved)]
         variables = environment(PYTHONPATH=ROOT / "tools")
-        done = subprocess.run([sys.executable, "-c", LOGITS, *words], env=variables, capture_output=True, check=False)
+        done = subprocess.run(
+            [sys.executable, "-c", LOGITS, *words], env=variables, capture_output=True, check=False
+        )
         self.assertEqual(done.returncode, 0, done.stderr)
         chosen, logits = zip(*json.loads(done.stdout), strict=True)
         self.assertEqual(list(chosen), list(self.numpy.argmax(logits, 1)))
@@ -105,20 +113,34 @@ class Chat(unittest.TestCase):
 
     def tiny_error(self, name, solved=()):
         texts = [models.TOKENS[: end + 1] for end in range(len(models.TOKENS))]
-        return self.error_of(models.save(name, self.scratch / f"{name} {solved}"), texts, self.reference[name], solved)
+        return self.error_of(
+            models.save(name, self.scratch / f"{name} {solved}"),
+            texts,
+            self.reference[name],
+            solved,
+        )
 
     def test_a_conversation_is_that_of_transformers(self):
         """The message that is too long is dropped, and what came before it still counts."""
         done = self.chat("--tokens", "6", given=f"\ufeffHi\r\n\n{'x' * 100}\nGrüße, 你好\n")
         self.assertEqual(done.stdout, self.reference["conversation"])
-        self.assertRegex(done.stderr, r"(?s)tokens: 6; [\d.,]+ tokens a second.*cut off by --tokens")
+        self.assertRegex(
+            done.stderr, r"(?s)tokens: 6; [\d.,]+ tokens a second.*cut off by --tokens"
+        )
         self.assertRegex(done.stderr, r"with this message has \d+ tokens, .* context holds 128")
         self.assertEqual(done.returncode, 1)
 
     def test_wrong_usage(self):
-        for words in (["--tokens", "0"], ["--temperature=-1"], ["--temperature=nan"], ["--prompt", " "]):
+        for words in (
+            ["--tokens", "0"],
+            ["--temperature=-1"],
+            ["--temperature=nan"],
+            ["--prompt", " "],
+        ):
             self.refused(self.chat(*words), words[0].partition("=")[0], 2)
-        self.refused(course("chat", "--model", self.scratch / "none"), "takes a folder, or a name", 2)
+        self.refused(
+            course("chat", "--model", self.scratch / "none"), "takes a folder, or a name", 2
+        )
 
     @exhaustive
     def test_logits_of_other_shapes_and_rotary_positions(self):
@@ -194,8 +216,13 @@ class Chat(unittest.TestCase):
         server.folder, server.cuts = self.model, True
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.addCleanup(server.server_close)
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": self.scratch / "home"}
-        hub |= dict.fromkeys(["HF_HUB_CACHE", "HF_TOKEN", "HF_HUB_OFFLINE"]) | {"NO_PROXY": "127.0.0.1"}
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": self.scratch / "home",
+        }
+        hub |= dict.fromkeys(["HF_HUB_CACHE", "HF_TOKEN", "HF_HUB_OFFLINE"]) | {
+            "NO_PROXY": "127.0.0.1"
+        }
         words = ("--model", "someone/tiny", "--prompt", "Hi", "--tokens", "6")
         done = self.chat(*words, **hub)
         self.refused(done, "someone/tiny's model.safetensors did not finish")

@@ -107,7 +107,13 @@ class Doctor(Case):
 
     def test_the_architecture_follows_the_gpu(self):
         toolkit = gpu.Toolkit("nvcc", (12, 4), (75, 80, 90))
-        for capability, expected in ((80, "sm_80"), (90, "sm_90a"), (120, "sm_90"), (0, "sm_75"), (61, "native")):
+        for capability, expected in (
+            (80, "sm_80"),
+            (90, "sm_90a"),
+            (120, "sm_90"),
+            (0, "sm_75"),
+            (61, "native"),
+        ):
             with (
                 mock.patch.dict("os.environ", COURSE_CUDA_ARCH=""),
                 mock.patch.object(gpu, "find_toolkit", return_value=toolkit),

@@ -187,7 +187,10 @@ class InABrowser(Case):
         page = self.open("index.html")
         self.picture(page, "start")
         sidebar = page.locator(".md-sidebar--primary").inner_text()
-        self.assertRegex(sidebar, r"(?s)Part 1.*01\. .*13\. .*Part 2.*14\. .*23\. .*Part 3.*24\. .*32\. .*The manual")
+        self.assertRegex(
+            sidebar,
+            r"(?s)Part 1.*01\. .*13\. .*Part 2.*14\. .*23\. .*Part 3.*24\. .*32\. .*The manual",
+        )
         for lesson in all_lessons():
             page.locator(".md-footer__link--next").click()
             page.wait_for_url(f"**/{lesson.name}/index.html")

@@ -71,14 +71,20 @@ class Bench(unittest.TestCase):
     def test_every_contender_of_part_three_is_reported(self):
         if not EMULATED and (reason := gpu.obstacle()):
             self.skipTest(reason)
-        command = [BUILD / "tests/lessons/ml.emulator"] if EMULATED else [sys.executable, ROOT / "course", "bench"]
+        command = (
+            [BUILD / "tests/lessons/ml.emulator"]
+            if EMULATED
+            else [sys.executable, ROOT / "course", "bench"]
+        )
         peers = {"softmax": ["copy"], "gemm-bf16": ["cublas"], "attention": [], "decode": []}
         with tempfile.TemporaryDirectory() as scratch:
             command += ["--csv", f"{scratch}/out.csv"]
             # transformers would take a minute to compile its model.
             scopes = list(peers) if EMULATED else list(peers)[:3]
             command += [f"--scope={scope}" for scope in scopes if not EMULATED]
-            done = subprocess.run([*command, "--n", str(SIZES[-1])], capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [*command, "--n", str(SIZES[-1])], capture_output=True, text=True, check=False
+            )
             self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
             results = read_results(Path(scratch, "out.csv"))
         self.assertLessEqual({scope for scope, _ in results.times}, set(scopes))

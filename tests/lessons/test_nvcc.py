@@ -74,11 +74,20 @@ class Nvcc(unittest.TestCase):
             if not (step.is_python and step.name):  # Those have the same C names.
                 groups[own, step.needs].append((step.folder / "main.cu", step.folder))
             if not step.name:
-                groups[own and f"{own}-test", step.needs].append((step.lesson.tests / "test.cu", step.folder))
+                groups[own and f"{own}-test", step.needs].append(
+                    (step.lesson.tests / "test.cu", step.folder)
+                )
         for needs in {needs for _, needs in groups}:
             variables = {"COURSE_CUDA_ARCH": f"sm_{needs or 75}"}
-            with unittest.mock.patch.dict(os.environ, variables), ThreadPoolExecutor(cores()) as pool:
-                for job in [pool.submit(self.compile_group, f"lessons{own}-{needs}.cu", units) for (own, of), units in groups.items() if of == needs]:
+            with (
+                unittest.mock.patch.dict(os.environ, variables),
+                ThreadPoolExecutor(cores()) as pool,
+            ):
+                for job in [
+                    pool.submit(self.compile_group, f"lessons{own}-{needs}.cu", units)
+                    for (own, of), units in groups.items()
+                    if of == needs
+                ]:
                     job.result()
 
     def compile_group(self, name, units):

@@ -84,7 +84,9 @@ class Programs(unittest.TestCase):
             with self.subTest(step.label):
                 done = run(step, "--n", "1000", "--inner", "12")
                 self.assertEqual(done.returncode, 2)
-                self.assertRegex(done.stderr, r"error: .* is 12, but must be a multiple of (8|16), ")
+                self.assertRegex(
+                    done.stderr, r"error: .* is 12, but must be a multiple of (8|16), "
+                )
 
     def test_a_text_past_the_context_is_refused(self):
         done = run(last_step("30"), "--n", "1", "--tokens", "8193")

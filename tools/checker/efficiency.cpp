@@ -118,9 +118,8 @@ void expect_in_flight(const Trace& trace, int chunks, size_t chunk_bytes, const 
         most = std::max(most, step.bytes_in_flight / double(chunk_bytes));
     if (!traced || most >= chunks) return;
     fail("shallow-pipeline",
-         "The result is right, but the chunks that a block has in flight are at most %g, and the "
-         "task asks for %d. %s",
-         most, chunks, advice);
+         "The result is right, but the chunks that a block has in flight are at most %g. %s", most,
+         advice);
 }
 
 void expect_few_atomics(const Trace& trace, size_t most) {

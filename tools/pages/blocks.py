@@ -59,7 +59,9 @@ def diff(page: Path, number: str = "0", *files: str) -> str:
     """What one of the lesson's steps changes, in all files or in some; by default the last step."""
     step = Lesson(page.parent.name).steps[int(number) - 1]
     found = changes(texts_before(step), texts_of(step), context=2)
-    return listed({name: found[name] for name in files or found}, step.name and f"steps/{step.name}/")
+    return listed(
+        {name: found[name] for name in files or found}, step.name and f"steps/{step.name}/"
+    )
 
 
 def mistake(page: Path, name: str) -> str:

@@ -61,7 +61,9 @@ def table(page: Path, csv: str, scope: str) -> str:
 def times_at(results: Results, scope: str, n: int) -> dict[str, float]:
     """A lesson goes by its number. What was not measured is NaN."""
     times = results.at(scope, n).items()
-    return defaultdict(lambda: math.nan, {name[:2] if name[0].isdigit() else name: us for name, us in times})
+    return defaultdict(
+        lambda: math.nan, {name[:2] if name[0].isdigit() else name: us for name, us in times}
+    )
 
 
 def targets(page: Path, csv: str) -> str:
@@ -83,10 +85,19 @@ def targets(page: Path, csv: str) -> str:
         ("Lesson 06 ÷ lesson 12", trip["06-cpu-comparison"] / trip["12-staging"], "≥", 4),
     ]
     token = times_at(results, "decode", 256)["31"]
-    for stage, aims, longest in (("", (*PART_TWO, *PART_THREE), 420), ("Further: ", FURTHER_AIMS, 250)):
+    for stage, aims, longest in (
+        ("", (*PART_TWO, *PART_THREE), 420),
+        ("Further: ", FURTHER_AIMS, 250),
+    ):
         for scope, lesson, library, n, goal in (aim[:5] for aim in aims):
             times = times_at(results, scope, n)
-            size = f"{n} x {n}" if scope in ("transpose", "product", "gemm-bf16") else size_name(n) if scope == "sum" else f"{n:,}"
+            size = (
+                f"{n} x {n}"
+                if scope in ("transpose", "product", "gemm-bf16")
+                else size_name(n)
+                if scope == "sum"
+                else f"{n:,}"
+            )
             name = f"{stage}Lesson {lesson} ÷ `{library}`, at {size}"
             goals.append((name, times[lesson] / times[library], "≤", goal))
         goals.append((f"{stage}Lesson 31's time for a token, µs", token, "≤", longest))

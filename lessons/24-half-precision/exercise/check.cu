@@ -13,20 +13,23 @@ static ArrayOf<bf16> scaled(const char* name, Shape shape, float size) {
     return {name, Memory::Device, shape, values};
 }
 
-static Trace run(size_t rows, size_t columns, float size, float epsilon = 1e-5F) {
-    const ArrayOf<bf16> x = scaled("x", {rows, columns}, size), gain = scaled("gain", columns, 1);
+static Trace run(size_t rows, size_t columns, float size, float epsilon = 1e-5F,
+                 int roundings = 3) {
+    const ArrayOf<bf16> x = scaled("x", {rows, columns}, size),
+                        gain = scaled("gain", columns, roundings == 1 ? 100 : 1);
     const ArrayOf<bf16> out = output<bf16>("out", Memory::Device, {rows, columns});
     std::vector<double> means(rows);
     for (size_t i = 0; i < rows * columns; i++) means[i / columns] += x[i] * x[i] / double(columns);
-    mention("%zu rows of %zu, with values of about %g and epsilon = %g", rows, columns, size,
-            epsilon);
+    mention("%zu rows of %zu, with values of about %g and epsilon = %g%s", rows, columns, size,
+            epsilon,
+            roundings == 1 ? "; a result that is nearly right was rounded to bf16 on the way" : "");
     const Trace trace = call([&] {
         launch_rmsnorm(x.data(), gain.data(), out.data(), int(rows), int(columns), epsilon);
     });
     const auto expected = [&](size_t row, size_t k) {
         return x(row, k) / std::sqrt(means[row] + epsilon) * gain[k];
     };
-    expect_result(trace, out, expected, 1.0 / 128);  // Room to round to bf16 twice.
+    expect_result(trace, out, expected, roundings / 255.0);
     return trace;
 }
 
@@ -36,7 +39,7 @@ CHECK("is right for very small and very large values", 40, 600) {
     run(2, n, 1e-2F, 1e-3F);
     run(2, n, 1e4F);
 }
-CHECK("loses nothing from a long sum", 200000) { run(1, n, 1); }
+CHECK("rounds only the result", 2, 200000) { run(n < 100 ? 500 : 1, n, 1, 1e-5F, 1); }
 TRACE_CHECK("shares a row among the block's threads", 4096) {
     const Trace trace = run(2, n, 1);
     expect_coalesced(trace);

@@ -33,7 +33,7 @@ CHECK("is right for other shapes", 32) {
     run(n, 3 * n, 16);
     run(3 * n, 16, n);
 }
-TRACE_CHECK("writes nothing but the result, and that once", 64) {
+TRACE_CHECK("stores only the result, and coalesced", 64) {
     const Trace trace = run(n, n, n);
     double sectors = 0;
     for (const Step& step : trace.steps) sectors += step.global.stores.transactions;

@@ -19,5 +19,6 @@ CHECK("is right for a few chunks", 1, 2, 3) { run(n, 1); }
 CHECK("is right when each stage is used again", 4, 5, 23) { run(n, n > 20 ? 3 : 1); }
 TRACE_CHECK("keeps two chunks in flight", 12) {
     expect_in_flight(run(n, 1), 2, chunk * sizeof(float),
-                     "Wait only for the oldest group of copies, and let the newer one go on.");
+                     "The task asks for two. Wait only for the oldest group of copies, and let the "
+                     "newer one go on.");
 }

@@ -17,7 +17,8 @@ static Trace run(size_t chunks, int blocks) {
 
 static void expect_depth(const Trace& trace, int chunks) {
     expect_in_flight(trace, chunks, chunk * sizeof(float),
-                     "Give each stage its own buffer and its own two barriers.");
+                     "The task asks for four. Give each stage its own buffer and barriers, and let "
+                     "the producer wait only for the step that last used that stage.");
 }
 
 CHECK("is right with more than one stage", 12) {

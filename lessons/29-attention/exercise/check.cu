@@ -13,7 +13,8 @@ static Trace run(size_t length, size_t window, float size = 1) {
     const Array k = input("k", Memory::Device, {length, D}),
                 v = input("v", Memory::Device, {length, D});
     const Array out = output("out", Memory::Device, {length, D});
-    mention("length = %zu and window = %zu, with scores of about %g", length, window, size);
+    mention("length = %zu and window = %zu, with scores of about %g%s", length, window, size,
+            window == 1 ? "; each query sees only itself" : "");
     const Trace trace = call([&] {
         launch_attention(q.data(), k.data(), v.data(), out.data(), int(length), int(window));
     });

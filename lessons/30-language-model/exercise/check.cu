@@ -35,17 +35,20 @@ static Trace multiply(size_t rows, size_t n) {
 static Trace quantize(size_t rows, size_t n) {
     const size_t columns = (n + 3) / 4 * 4;
     std::vector<bf16> values(rows * columns);
-    for (size_t i = 0; i < values.size(); i++) {
-        const size_t row = i / columns;
-        const bool is_large = row % 2 == 1 && i % columns == (row == 1 ? columns - 1 : 0);
-        values[i] = bf16(3.0F * float(row) * (is_large ? -7 : random_float()));
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t k = 0; k < columns; k++) {
+            const bool is_large = row % 2 == 1 && k == (row == 1 ? columns - 1 : 0);
+            values[row * columns + k] = bf16(3.0F * float(row) * (is_large ? -7 : random_float()));
+        }
     }
     const ArrayOf<bf16> weights("weights", Memory::Device, {rows, columns}, values);
     const ArrayOf<int8_t> small = output<int8_t>("small", Memory::Device, {rows, columns});
     const Array scales = output("scales", Memory::Device, rows);
     std::vector<double> exact(rows);
-    for (size_t i = 0; i < values.size(); i++)
-        exact[i / columns] = std::fmax(exact[i / columns], std::fabs(weights[i]) / 127);
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t k = 0; k < columns; k++)
+            exact[row] = std::fmax(exact[row], std::fabs(weights(row, k)) / 127);
+    }
     mention("quantize on %zu rows of %zu", rows, columns);
     const Trace trace = call([&] {
         launch_quantize(weights.data(), small.data(), scales.data(), int(rows), int(columns));
@@ -57,9 +60,10 @@ static Trace quantize(size_t rows, size_t n) {
         return row == 0 && std::isfinite(found[0]) ? found[0] : exact[row];
     });
     const std::vector<int8_t> chosen = small.read();
-    expect_result(trace, small, [&](size_t i) {
-        const double ratio = i < columns ? 0 : weights[i] / exact[i / columns];
-        return std::fabs(chosen[i] - ratio) <= 0.501 ? chosen[i] : std::round(ratio);
+    expect_result(trace, small, [&](size_t row, size_t k) {
+        const double ratio = row == 0 ? 0 : weights(row, k) / exact[row];
+        const double given = chosen[row * columns + k];
+        return std::fabs(given - ratio) <= 0.501 ? given : std::round(ratio);
     });
     return trace;
 }

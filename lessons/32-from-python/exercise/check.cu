@@ -34,7 +34,7 @@ CHECK("is right for any size", 1, 255, 257, 300000, past_the_grid) { run(n); }
 CHECK("takes views and empty tensors", 1000) {
     mention("arrays that start 1, 2 and 3 floats into their allocations");
     run(n, 1);
-    mention("an empty tensor: n = 0, and null pointers");
+    mention("then a second call, for an empty tensor: n = 0, and null pointers");
     call([] { expect_success(swiglu(nullptr, nullptr, nullptr, 0, nullptr)); });
 }
 CHECK("can be captured from its stream", 1000) {

@@ -25,7 +25,7 @@ PYPI = {
     "charset_normalizer": "charset-normalizer==3.5.3",
     "matplotlib": "matplotlib==3.10.9",
     "zensical": "zensical==0.0.67",  # Like matplotlib's, the last that runs on Python 3.10.
-    "transformers": "transformers==5.20.2",  # It brings the hub's client, tokenizers and safetensors.
+    "transformers": "transformers==5.20.2",  # With the hub's client, tokenizers and safetensors.
     "jinja2": "jinja2==3.1.6",
     "ml_dtypes": "ml_dtypes==0.7.0",
     # For .ci/run alone.

@@ -88,7 +88,7 @@ def decode(shape: list[int], arrays: list[int]) -> Problem:
     if not importlib.util.find_spec("transformers"):
         say("transformers is left out: it is not installed.")
         return {}, print
-    sizes, count = Sizes(*shape[:2]), shape[2]
+    sizes, count = Sizes(shape[0], shape[1]), shape[2]
     model = llama(sizes, tensor(arrays[0], torch.bfloat16, sizes.weights))
     tokens = tensor(arrays[1], torch.int32, 1, count + 1)
     logits = tensor(arrays[2], torch.float32, sizes.vocabulary)

@@ -120,12 +120,24 @@ def climb(figure: Figure, results: Results) -> None:
     figure.set_size_inches(8, 0.5 + 2.3 * math.ceil(len(shown) / 4))
     for number, (scope, size, title, library) in enumerate(shown, 1):
         axes = figure.add_subplot(math.ceil(len(shown) / 4), 4, number)
-        times = results.at(scope, size if size in results.sizes(scope) else results.sizes(scope)[-1])
-        names = [name for name in times if name[0].isdigit() and (scope != "kernel" or name[:2] in ADD_STEPS)]
+        times = results.at(
+            scope, size if size in results.sizes(scope) else results.sizes(scope)[-1]
+        )
+        names = [
+            name
+            for name in times
+            if name[0].isdigit() and (scope != "kernel" or name[:2] in ADD_STEPS)
+        ]
         shares = [times[library] / times[name] for name in names]
         bars = axes.bar([name[:2] for name in names], shares, color=BLUE, width=0.65)
         labels = [f"{share:.{1 if share >= 2 else 2}f}" for share in shares]
-        axes.bar_label(bars, labels, padding=2, size=10, bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5})
+        axes.bar_label(
+            bars,
+            labels,
+            padding=2,
+            size=10,
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5},
+        )
         axes.axhline(1, color=ORANGE, linestyle="--", linewidth=1, zorder=0)
         spare = (4 - len(names)) / 2 + 0.5  # All bars are equally wide.
         axes.set(xlim=(-spare, len(names) - 1 + spare), ylim=(0, 1.2 * max(1, *shares)), yticks=[])

@@ -22,7 +22,9 @@ class Conversation:
         self.context = context
         self.messages: list[dict[str, str]] = []
         self.ends = {self.tokenizer.eos_token_id}
-        for path in filter(Path.exists, (folder / "config.json", folder / "generation_config.json")):
+        for path in filter(
+            Path.exists, (folder / "config.json", folder / "generation_config.json")
+        ):
             named = read_json(path).get("eos_token_id")
             self.ends.update(named if isinstance(named, list) else [named])
         if not self.tokenizer.chat_template:
@@ -58,18 +60,25 @@ class Conversation:
             tokens += [token] * (token not in self.ends)
             is_last = token in self.ends or len(tokens) == min(most, self.context - len(prompt))
             # A token may end in the middle of a letter.
-            words = self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+            words = self.tokenizer.decode(
+                tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
             words = words if is_last else words.rstrip("\ufffd")
             print(words[len(shown) :], end="\n" * is_last, flush=True)
             shown = words
             if is_last:
                 break
             token, steps = engine.read(token), steps + 1
-        self.messages += [{"role": "user", "content": text}, {"role": "assistant", "content": shown}]
+        self.messages += [
+            {"role": "user", "content": text},
+            {"role": "assistant", "content": shown},
+        ]
         facts = [f"tokens: {len(tokens)}"]
         if steps:
             where = " on the emulator" * (engine.backend == "emulator")
             facts.append(f"{steps / (time.perf_counter() - start):,.1f} tokens a second{where}")
         if token not in self.ends:
-            facts.append("cut off by " + ("--tokens" if len(tokens) == most else "the context's end"))
+            facts.append(
+                "cut off by " + ("--tokens" if len(tokens) == most else "the context's end")
+            )
         say(f"[{'; '.join(facts)}]")

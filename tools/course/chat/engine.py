@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from course.base.console import CourseError, Progress, say
-from course.base.paths import CACHE, ROOT
+from course.base.paths import CACHE, ROOT, shown
 from course.base.system import locked
 from course.catalog import progress
 from course.catalog.exercises import include_folders
@@ -40,7 +40,7 @@ def load_library(source: Path, backend: str, *flags: str) -> ctypes.CDLL:
     name = hashlib.sha256(repr((source.relative_to(ROOT), flags)).encode()).hexdigest()[:16]
     output = CACHE / "chat" / name / f"{backend}.so"
     shared = ["-shared", *["-Xcompiler=-fPIC"] * (backend == "gpu")]
-    with locked(output.with_name("lock")), Progress("Preparing the kernels...") as line:
+    with locked(output.with_name("lock")), Progress(f"Preparing {shown(source)}...") as line:
         line.update()
         status, messages = compile_cached(backend, source, output, *shared, *flags)
     if status != 0:
@@ -83,8 +83,11 @@ class Engine:
         self.functions: list[int | None] = []
         for lesson, names in EXERCISES.items():
             folders = [f"-I{ROOT / folder}" for folder in include_folders(lesson)]
-            own = load_library(lesson.exercise, backend, *folders) if lesson in solved else None
-            self.functions += (own and ctypes.cast(own[name], ctypes.c_void_p).value for name in names)
+            if lesson in solved:
+                own = load_library(lesson.exercise, backend, *folders)
+                self.functions += (ctypes.cast(own[name], ctypes.c_void_p).value for name in names)
+            else:
+                self.functions += [None] * len(names)
         self.require_room(has_int8_copy=UNFUSED in solved)
 
     def require_room(self, *, has_int8_copy: bool) -> None:
@@ -124,7 +127,9 @@ class Engine:
     def read_text(self, tokens: list[int]) -> int:
         """The same for a whole text. What the cache holds of its start is not read again."""
         known = 0
-        while known < min(len(self.tokens), len(tokens) - 1) and self.tokens[known] == tokens[known]:
+        while (
+            known < min(len(self.tokens), len(tokens) - 1) and self.tokens[known] == tokens[known]
+        ):
             known += 1
         del self.tokens[known:]
         with Progress("Reading the prompt...") as line:

@@ -46,7 +46,7 @@ def views(array: Any, sizes: Sizes) -> dict[str, Any]:
         return array[taken - rows * columns : taken].reshape(rows, columns)
 
     def rotated(heads: int) -> Any:
-        """transformers pairs element i of a head with the one half a head on. Ours are neighbours."""
+        """transformers pairs element i with the one half a head on. Our pairs are neighbours."""
         return take(heads * sizes.head_size).reshape(heads, -1, 2, hidden).swapaxes(1, 2)
 
     found = {"model.embed_tokens": take(sizes.vocabulary_rows)[: sizes.vocabulary]}

@@ -17,9 +17,17 @@ from course.toolchain import gpu
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prompt", metavar="TEXT", help="answer this (default: a conversation)")
-    parser.add_argument("--tokens", type=int, default=256, metavar="N", help="the longest answer (default: 256)")
+    parser.add_argument(
+        "--tokens", type=int, default=256, metavar="N", help="the longest answer (default: 256)"
+    )
     parser.add_argument("--model", default=DEFAULT, metavar="NAME|DIR", help=f"default: {DEFAULT}")
-    parser.add_argument("--temperature", type=float, default=0, metavar="T", help="draw each token at random, such as with 0.7 (default: take the likeliest)")
+    parser.add_argument(
+        "--temperature",
+        type=float,
+        default=0,
+        metavar="T",
+        help="draw each token at random, such as with 0.7 (default: take the likeliest)",
+    )
     parser.add_argument("--exercise", action="store_true", help="use your solved exercises")
     options.add_backend(parser)
 
@@ -59,7 +67,11 @@ def main(args: argparse.Namespace) -> int:
     if not args.exercise and (step := best_step(backend)) != LESSON.steps[-1]:
         say(f"This card has no dependent launches, so these are the kernels of step {step.label}.")
     engine.load(packed(files.weights(2 * config.sizes.weights), config.sizes))
-    if not prompt:
-        return converse(conversation, engine, args)
-    conversation.answer(engine, prompt, args.tokens, args.temperature)
+    try:
+        if not prompt:
+            return converse(conversation, engine, args)
+        conversation.answer(engine, prompt, args.tokens, args.temperature)
+    except KeyboardInterrupt:  # Unlike other commands, it will not go on from here.
+        say("\ncourse: interrupted.")
+        return 130
     return 0

@@ -23,7 +23,7 @@ LIMIT_MISTAKES = {
 
 def shortened(text: str, lines: int) -> str:
     """The first few lines, with nothing in them that could upset a terminal."""
-    kept = [line[:240] for line in text.strip("\n").split("\n")[: lines + 1]]
+    kept = [line[:400] for line in text.strip("\n").split("\n")[: lines + 1]]
     if len(kept) > lines:
         kept[-1] = "..."
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", "\n".join(kept))

@@ -85,9 +85,12 @@ private:
                    "the copy that overwrites them; if of the new, commit the copy, wait for it, "
                    "and "
                    "then call __syncthreads()";
+        // Groups that were committed after the wait have no bearing on its number.
         const unsigned later =
-            block.asynchrony->committed[copy.warp->number][Operation::Copy][lane] -
-            copy.groups[lane];
+            copy.groups_at_wait != 0
+                ? copy.groups_at_wait
+                : block.asynchrony->committed[copy.warp->number][Operation::Copy][lane] -
+                      copy.groups[lane];
         if (later == 0 || copy.missed_a_wait)
             return "a wait covers only copies that were committed before it; commit it first, and "
                    "then wait";
@@ -95,6 +98,9 @@ private:
                    "the copy is committed, but not waited for; a wait's number is how many of the "
                    "latest groups may stay in flight, so here it must be %s%u",
                    later > 1 ? "at most " : "", later - 1) +
+               (copy.groups_at_wait == 1
+                    ? ", or else each step must commit a group, even an empty one"
+                    : "") +
                (is_own ? "" : "; a __syncthreads() is no such wait, and belongs after it");
     }
 

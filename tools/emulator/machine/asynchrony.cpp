@@ -48,7 +48,8 @@ const Instruction* wait_for_groups(Warp& warp, const Instruction& instruction) {
     end_operations(warp, warp.active, nullptr, [&](Operation& operation, int lane) {
         if (operation.kind != instruction.variant) return false;
         operation.missed_a_wait |= committed[lane] == operation.groups[lane];
-        return committed[lane] - operation.groups[lane] > warp.get(instruction.operands[0], lane);
+        operation.groups_at_wait = committed[lane] - operation.groups[lane];
+        return operation.groups_at_wait > warp.get(instruction.operands[0], lane);
     });
     return &instruction + 1;
 }

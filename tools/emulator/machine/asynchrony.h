@@ -23,9 +23,10 @@ struct Operation {
     unsigned lanes;                    // That began it, and have not waited for it.
     std::vector<WarpAccess> accesses;  // Those in shared memory.
     std::uint64_t serial = 0;
-    size_t barriers_passed = 0;  // By the block, when it began.
-    unsigned groups[32] = {};    // How many each lane had committed by then.
-    bool missed_a_wait = false;  // One came before it was committed.
+    size_t barriers_passed = 0;   // By the block, when it began.
+    unsigned groups[32] = {};     // How many each lane had committed by then.
+    unsigned groups_at_wait = 0;  // Its own and later ones, when a wait last let it stay in flight.
+    bool missed_a_wait = false;   // One came before it was committed.
 
     // Only a `cp.async` can end for some lanes and not for others.
     void each_access(unsigned of_lanes, const auto& action) const {

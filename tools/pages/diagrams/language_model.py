@@ -10,7 +10,10 @@ def one_token(canvas: Canvas) -> None:
     canvas.box(30, 10, 130, 24, "plain", "a token")
     canvas.text(104, 52, "embed: x, 576 floats", anchor="start", size=12)
     canvas.arrow((95, 34), (95, 284))
-    for y, words, colour in ((106, "RMSNorm, then\nattention", "blue"), (186, "RMSNorm, then\nthe MLP", "orange")):
+    for y, words, colour in (
+        (106, "RMSNorm, then\nattention", "blue"),
+        (186, "RMSNorm, then\nthe MLP", "orange"),
+    ):
         canvas.box(140, y, 130, 50, colour, words)
         canvas.arrow((95, y + 10), (140, y + 10))
         canvas.arrow((140, y + 40), (104, y + 40), colour=colour)
@@ -42,13 +45,17 @@ def three_ways(canvas: Canvas) -> None:
     row(234, "GPU")
     for index, name in enumerate("ABCD"):
         canvas.box(56 + 74 * index, 32, 74, 22, "orange", f"launch {name}", 12)
-        for x, y in ((130 + 74 * index, 60), (112 + 50 * index, 154), (112 + 24 * index, 222 + 22 * (index % 2))):
+        for x, y in (
+            (130 + 74 * index, 60),
+            (112 + 50 * index, 154),
+            (112 + 24 * index, 222 + 22 * (index % 2)),
+        ):
             canvas.box(x, y, 18, 22, "blue")
             canvas.box(x + 18, y, 20, 22, "green", name, 12)
     canvas.box(56, 284, 14, 16, "blue")
     canvas.text(76, 292, "loads its weights", "blue", "start", 12)
     canvas.box(200, 284, 14, 16, "green")
-    canvas.text(220, 292, "uses the last one's result", "green", "start", 12)
+    canvas.text(220, 292, "uses the previous result", "green", "start", 12)
 
 
 @diagram("lessons/32-from-python/idea.svg")

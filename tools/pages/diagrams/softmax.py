@@ -11,9 +11,15 @@ def formats(canvas: Canvas) -> None:
         canvas.text(390, y, remark, anchor="end", size=12)
         canvas.grid(10, y + 14, 1, len(colours), (11.8, 22), lambda _, bit: colours[bit])
         canvas.text(22 + 5.9 * exponent, y + 48, f"{exponent} bits", "orange", size=12)
-        canvas.text(22 + 11.8 * exponent + 5.9 * fraction, y + 48, f"{fraction} bits", "blue", size=12)
+        canvas.text(
+            22 + 11.8 * exponent + 5.9 * fraction, y + 48, f"{fraction} bits", "blue", size=12
+        )
 
-    for x, words, colour in ((10, "sign", "grey"), (70, "exponent: range", "orange"), (220, "fraction: precision", "blue")):
+    for x, words, colour in (
+        (10, "sign", "grey"),
+        (70, "exponent: range", "orange"),
+        (220, "fraction: precision", "blue"),
+    ):
         canvas.box(x, 10, 12, 16, colour)
         canvas.text(x + 17, 18, words, colour, "start")
     draw(54, "float", 8, 23, "up to 3 × 10³⁸, about 7 digits")
@@ -64,7 +70,11 @@ def tiles_of_scores(canvas: Canvas) -> None:
     canvas.text(250, 164, "only the green tile\nexists, in registers", "green", "start", 12)
 
     canvas.heading(256, "For each tile")
-    steps = (("scores =\nq × keys", "green"), ("online\nsoftmax", "orange"), ("acc +=\nweights × values", "blue"))
+    steps = (
+        ("scores =\nq × keys", "green"),
+        ("online\nsoftmax", "orange"),
+        ("acc +=\nweights × values", "blue"),
+    )
     for x, width, (words, fill) in zip((10, 130, 250), (96, 96, 140), steps, strict=True):
         canvas.box(x, 274, width, 44, fill, words)
     for x in (106, 226):

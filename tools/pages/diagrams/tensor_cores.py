@@ -20,7 +20,11 @@ def one_call(canvas: Canvas) -> None:
     for y in (45, 172):
         canvas.text(128, y, "+=", size=16)
         canvas.text(268, y, "×", size=16)
-    canvas.text(200, 266, "Each fragment is 16 × 16, spread over the\nregisters of 32 lanes: 8 elements in each.")
+    canvas.text(
+        200,
+        266,
+        "Each fragment is 16 × 16, spread over the\nregisters of 32 lanes: 8 elements in each.",
+    )
 
 
 @diagram("lessons/27-async-copies/idea.svg")
@@ -43,9 +47,15 @@ def past_the_registers(canvas: Canvas) -> None:
     for stage in range(3):
         canvas.text(62, 203 + 30 * stage, f"stage {stage}", anchor="end", size=12)
     canvas.grid(
-        70, 188, 3, 4, (80, 30),
+        70,
+        188,
+        3,
+        4,
+        (80, 30),
         lambda stage, step: "green" if is_read(stage, step) else "blue",
-        lambda stage, step: f"{'read' if is_read(stage, step) else 'copy'} tile {step + (stage - step) % 3}",
+        lambda stage, step: (
+            f"{'read' if is_read(stage, step) else 'copy'} tile {step + (stage - step) % 3}"
+        ),
     )
 
 
@@ -60,8 +70,14 @@ def accumulators(canvas: Canvas) -> None:
     for row in range(16):
         canvas.text(41, 58 + 17 * row, f"row {row}", "grey", "end", 11)
     canvas.grid(
-        47, 50, 16, 8, (42, 17),
-        lambda row, pair: "orange" if lane(row, pair) == 5 else "grey" if (row < 8) == (pair < 4) else "plain",
+        47,
+        50,
+        16,
+        8,
+        (42, 17),
+        lambda row, pair: (
+            "orange" if lane(row, pair) == 5 else "grey" if (row < 8) == (pair < 4) else "plain"
+        ),
         lambda row, pair: str(lane(row, pair)),
     )
 
@@ -71,26 +87,43 @@ def swizzle(canvas: Canvas) -> None:
     def draw(x: float, title: str, mask: int) -> None:
         canvas.text(x + 88, 18, title)
         canvas.grid(
-            x, 34, 8, 8, (22, 22),
+            x,
+            34,
+            8,
+            8,
+            (22, 22),
             lambda row, place: "orange" if place == row & mask else "grey",
             lambda row, place: str(place ^ row & mask),
         )
 
     draw(12, "Plain: the same 4 banks", 0)
     draw(212, "Swizzled: all 32 banks", 7)
-    canvas.text(200, 232, "Eight rows of a tile. Each cell is a pack of 16 bytes,\nwith its number. ldmatrix reads pack 0 of each row.", size=12)
+    canvas.text(
+        200,
+        232,
+        "Eight rows of a tile. Each cell is a pack of 16 bytes,\n"
+        "with its number. ldmatrix reads pack 0 of each row.",
+        size=12,
+    )
 
 
 @diagram("lessons/28-hopper/idea.svg")
 def roles(canvas: Canvas) -> None:
     canvas.box(110, 10, 180, 44, "blue", "the producer: one thread\nasks the TMA for tiles")
-    stages = (("being\nread", "green"), ("full", "orange"), ("being\nfilled", "blue"), ("empty", "plain"))
+    stages = (
+        ("being\nread", "green"),
+        ("full", "orange"),
+        ("being\nfilled", "blue"),
+        ("empty", "plain"),
+    )
     for index, (state, colour) in enumerate(stages):
         canvas.box(72 + 64 * index, 112, 64, 48, colour, state)
     canvas.text(72, 87, "four stages, in\nshared memory", anchor="start", size=12)
     canvas.arrow((244, 54), (244, 112), colour="blue")
     canvas.text(250, 76, "bulk copy", "blue", "start", 12)
-    canvas.box(72, 218, 256, 44, "green", "the consumers: two warpgroups\nkeep the tensor cores busy")
+    canvas.box(
+        72, 218, 256, 44, "green", "the consumers: two warpgroups\nkeep the tensor cores busy"
+    )
     canvas.arrow((104, 160), (104, 218), colour="green")
     canvas.text(110, 189, "wgmma", "green", "start", 12)
     canvas.arrow((110, 32), (46, 32), (46, 240), (72, 240), colour="orange")

@@ -85,8 +85,8 @@ __global__ void __launch_bounds__(block_size)
 
     for (int step = 0; step < steps; step++) {
         __pipeline_wait_prior(stage_count - 2);  // This thread's copies for this step have arrived.
-        __syncthreads();  // So have everyone's, and every warp has finished the last step.
-        fetch(step + stage_count - 1);  // Into the last step's stage.
+        __syncthreads();  // So have everyone's, and every warp has finished the step before.
+        fetch(step + stage_count - 1);  // Into that step's stage.
         auto& [a_tile, b_tile] = stages[step % stage_count];
 
         for (int k = 0; k < BK; k += 16) {

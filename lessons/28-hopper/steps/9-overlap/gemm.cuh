@@ -89,7 +89,7 @@ __global__ void __launch_bounds__(block_size)
         wgmma_fence();
         for (int k = 0; k < BK; k += 16) wgmma(acc, &a_tile.at(group_row, k), &b_tile.at(0, k));
         wgmma_commit();
-        wgmma_wait<1>();  // The last step's batch is done, so its stage is free.
+        wgmma_wait<1>();  // The batch of the step before is done, so its stage is free.
         if (step > 0 && threadIdx.x % 128 == 0) empty[(step - 1) % stage_count].arrive();
     }
     wgmma_wait<0>();

@@ -23,7 +23,8 @@ __device__ inline Fragment to_fragment(const float* acc) {
     return f;
 }
 
-// Here k runs down the tile's columns, so `.trans` transposes each 8 x 8 as it is loaded.
+// Here the index that is summed over picks the tile's row, so `.trans` transposes each 8 x 8 as it
+// is loaded.
 __device__ inline Fragment load_b_transposed(Tile<BN>& tile, int k, int col) {
     const bf16* row = &tile.at(k + threadIdx.x % 16, col + threadIdx.x / 16 % 2 * 8);
     Fragment f;

@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(matvec_threads, 1)
     const bf16* lower = upper + columns;
     constexpr int passes = (columns + 63) / 64;
 
-    // No kernel writes the weights, so they can be fetched while the last one is still running.
+    // No kernel writes the weights, so they can be fetched while the previous one is still running.
     float2 a[passes], b[passes], gains[passes];
 #pragma unroll
     for (int pass = 0; pass < passes; pass++) {

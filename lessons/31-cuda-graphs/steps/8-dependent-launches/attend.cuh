@@ -26,7 +26,8 @@ __global__ void __launch_bounds__(32 * attend_warps, 1)
             for (int i = 0; i < share; i++) scores[t] += query[32 * i] * key[32 * i];
             for (int i = 0; i < share; i++) values[t][i] = key[kv_size + 32 * i];
         }
-        for (float& score : scores) top = fmaxf(top, score = warp_sum(score) * rsqrtf(head_size));
+        for (float& score : scores) score = warp_sum(score) * rsqrtf(head_size);
+        for (const float score : scores) top = fmaxf(top, score);
         const float rescale = __expf(maximum - top);
         maximum = top;
         sum *= rescale;

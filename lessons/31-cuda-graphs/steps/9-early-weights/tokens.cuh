@@ -6,7 +6,7 @@
 // x = the embedding's row for the token at this position.
 __global__ void embed(const __nv_bfloat16* embedding, const int* tokens, const int* position,
                       float* x) {
-    // In this order, no later kernel starts before the last token is done.
+    // In this order, no later kernel starts before the previous token is done.
     cudaGridDependencySynchronize();
     cudaTriggerProgrammaticLaunchCompletion();
     const int k = blockIdx.x * blockDim.x + threadIdx.x;
