@@ -39,7 +39,7 @@ CHECK("is right for very small and very large values", 40, 600) {
     run(2, n, 1e-2F, 1e-3F);
     run(2, n, 1e4F);
 }
-CHECK("rounds only the result", 2, 200000) { run(n < 100 ? 500 : 1, n, 1, 1e-5F, 1); }
+CHECK("rounds only the result", 2, 200000) { run(n < 100 ? 500 : 1, n, 1, 1e-12F, 1); }
 TRACE_CHECK("shares a row among the block's threads", 4096) {
     const Trace trace = run(2, n, 1);
     expect_coalesced(trace);

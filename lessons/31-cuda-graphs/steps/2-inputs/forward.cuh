@@ -14,7 +14,7 @@ void launch(Kernel kernel, int blocks, int threads, Arguments... arguments) {
 
 // Multiplies, and gives each pair of results to an operation.
 template <int columns, class Operation>
-void multiply(const Model& m, const bf16* weights, int rows, const float* x, Operation operation) {
+void multiply(const Model&, const bf16* weights, int rows, const float* x, Operation operation) {
     const int pairs = rows / 2, blocks = (pairs + matvec_warps - 1) / matvec_warps;
     launch(matvec<columns, Plain, Operation>, blocks, matvec_threads, weights, pairs, Plain{x},
            operation);
