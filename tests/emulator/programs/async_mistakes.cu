@@ -119,6 +119,13 @@ __global__ void too_few_arrive_k(const int* v, int* out) {
 }
 CASE(too_few_arrive) { RUN_STAGES(too_few_arrive_k); }
 
+__global__ void first_fill_waits_k(const int* v, int* out) {
+    STAGES(64);
+    if (t == 64) { WAIT(empty, 0); EXPECT(full, 256); BULK(stage[0], v, 256, full); }
+    if (t < 64) { WAIT(full, 0); ARRIVE(empty); }  // <- error deadlock its first fill must not wait
+}
+CASE(first_fill_waits) { RUN_STAGES(first_fill_waits_k); }
+
 __global__ void never_initialised_k(const int* v, int* out) {
     __shared__ unsigned long long barrier;
     ARRIVE(&barrier);  // <- error bad-barrier not initialised

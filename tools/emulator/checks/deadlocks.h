@@ -28,7 +28,7 @@ public:
             found != std::end(state.is_repeated) && !is_matrix)
             report.note(site_of(*state.vain_waits[found - state.is_repeated]), wrong_phase_advice);
         if (block.ended != 0) report.advise(plural(block.ended, "thread") + " had ended");
-        faults.add(report.advise(advice(first.path, block)));
+        faults.add(report.advise(nobody_begins(all) ? first_fill : advice(first.path, block)));
     }
 
 private:
@@ -39,6 +39,20 @@ private:
 
     static bool has_name(const Path& path) {
         return path.awaited != nullptr && !path.awaited->name.empty();
+    }
+
+    static constexpr const char* first_fill =
+        "nothing has arrived at either mbarrier yet; a stage starts empty, so its first fill must "
+        "not wait, and each later fill waits for the phase before its own";
+
+    // Whether threads wait at two mbarriers, each of which is still as it was initialised.
+    static bool nobody_begins(const std::vector<Waiters>& all) {
+        const auto is_new = [](const Path& path) {
+            return has_name(path) && path.next->text->name() == "mbarrier" &&
+                   path.awaited->phase == 0 && path.awaited->missing == path.awaited->expected;
+        };
+        return all.size() > 1 && is_new(all[0].path) && is_new(all[1].path) &&
+               all[0].path.awaited != all[1].path.awaited && all[0].path.next != all[1].path.next;
     }
 
     static std::vector<Waiters> waiters_in(const Block& block) {

@@ -6,10 +6,12 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <set>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -121,6 +123,16 @@ std::vector<std::string> own_places(const Instruction& instruction) {
     return places;
 }
 
+// These instructions have no C++ of their own, so a program wraps each one's `asm` in a function.
+// If it keeps that in a header, then the call is what its author needs to see.
+bool is_wrapped(const Instruction& instruction, const std::vector<std::string>& places) {
+    static constexpr std::string_view wrapped[] = {"cp",  "ldmatrix", "mbarrier",
+                                                   "mma", "stmatrix", "wgmma"};
+    return places.size() > 1 && std::ranges::count(wrapped, instruction.text->name()) != 0 &&
+           instruction.text->location.starts_with(places[0]) &&
+           !places[1].starts_with(places[0].substr(0, places[0].find(':') + 1));
+}
+
 // The running thread's, through all its calls.
 std::vector<std::pair<const Instruction*, std::string>> device_stack() {
     std::vector<std::pair<const Instruction*, std::string>> stack;
@@ -145,7 +157,8 @@ std::string exact_place(const Instruction& instruction) {
 }
 
 Site site_of(const Instruction& instruction) {
-    for (std::string line : own_places(instruction)) {
+    const std::vector<std::string> places = own_places(instruction);
+    for (std::string line : std::span(places).subspan(is_wrapped(instruction, places) ? 1 : 0)) {
         const size_t last = line.rfind(':'), before = line.rfind(':', last - 1);
         if (before != std::string::npos && line.find_first_not_of("0123456789", before + 1) == last)
             line.resize(last);
