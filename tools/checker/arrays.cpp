@@ -36,6 +36,16 @@ void transfer(void* to, const void* from, size_t bytes, Memory memory) {
     std::memcpy(to, from, bytes);
 }
 
+// A copy keeps a blank's bits, and so does arithmetic on the CPU.
+const char* why_blank(const Storage& array) {
+    const bool has_other = std::ranges::any_of(live_arrays(), [&](const Storage* one) {
+        return one != &array && one->shape.length() != 0 &&
+               one->is_blank(one->bytes_at_first.data());
+    });
+    return has_other ? ": nothing wrote it, or it comes from an array that nothing wrote"
+                     : ": nothing wrote it";
+}
+
 }  // namespace
 
 void seed_inputs(std::uint64_t seed) { random_state = scramble(seed); }
@@ -159,7 +169,7 @@ void expect_elements(const Storage& array, const std::vector<Compared>& elements
          "%s is %.*Lg, but should be %.*Lg%s.%s",
          array.element_name(first - elements.begin()).c_str(), digits, first->actual, digits,
          first->expected + 0,
-         first->blank       ? ": nothing wrote it"
+         first->blank       ? why_blank(array)
          : first->unchanged ? ": it has not changed"
                             : "",
          count.c_str());

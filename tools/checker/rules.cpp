@@ -154,6 +154,7 @@ Window expect_time(const Trace& trace, const char* name, double ms, Timer timer,
         if (window.by_events == by_events) usable.push_back(window);
     }
     if (usable.empty()) fail("not-measured", "Nothing was measured: %s needs %s.", name, source);
+    if (std::isnan(ms)) fail("not-measured", "%s is not set. Store the time in it.", name);
     for (const Window& window : usable) {
         if (!same_time(ms, window.ms)) continue;
         if (holds_only(trace, window, load)) return window;
