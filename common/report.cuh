@@ -1,5 +1,5 @@
-// Prints measurements. On the emulator, every figure is marked as a prediction. If it has no card
-// to predict for, its times are this CPU's, and nothing that is worked out from them is printed.
+// Prints measurements. On the emulator, a GPU's figures are marked as predictions. If it has no
+// card to predict for, its times are this CPU's, and nothing worked out from them is printed.
 #pragma once
 
 #include <chrono>
@@ -28,15 +28,14 @@ inline double microseconds(std::chrono::steady_clock::duration elapsed) {
     return std::chrono::duration<double, std::micro>(elapsed).count();
 }
 
-// What follows each printed time.
-inline const char* caveat() {
-    return !on_emulator()    ? ""
-           : has_gpu_times() ? "  (emulated: predicted)"
-                             : "  (emulated: not a GPU's time)";
+// What follows each printed time. The CPU's own work is really measured, even on the emulator.
+inline const char* caveat(const std::string& label = "") {
+    if (!on_emulator() || label.starts_with("CPU")) return "";
+    return has_gpu_times() ? "  (emulated: predicted)" : "  (emulated: not a GPU's time)";
 }
 
 inline void print_time(const std::string& label, double us) {
-    std::printf("%-32s %10.1f us%s\n", label.c_str(), us, caveat());
+    std::printf("%-32s %10.1f us%s\n", label.c_str(), us, caveat(label));
 }
 
 // `ratio` is the baseline's time over ours, so below 1 is a loss.

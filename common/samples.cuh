@@ -28,7 +28,7 @@ public:
 
     void print(const std::string& label) const {
         std::printf("%-32s %10.1f us  (spread %.1f, %zu sample%s)%s\n", label.c_str(), median(),
-                    high() - low(), size(), size() == 1 ? "" : "s", caveat());
+                    high() - low(), size(), size() == 1 ? "" : "s", caveat(label));
     }
 
 private:

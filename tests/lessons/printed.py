@@ -11,8 +11,8 @@ VERDICT = "(beats (both|one core|all cores)|loses)"
 
 
 def patterns(kind, label, *, emulated):
-    """Under the emulator every figure carries its caveat."""
-    caveat = CAVEAT if emulated else ""
+    """Under the emulator every figure carries its caveat, but for the CPU's own times."""
+    caveat = CAVEAT if emulated and not label.startswith("CPU") else ""
     if kind == "race":
         row = rf" +\d+ +\d+( +{NUMBER}){{3}} +{VERDICT} +{NUMBER} +{VERDICT}"
         heading = rf" +elements +adds +one core +all cores +GPU +GPU \+ trip  \(us\){caveat}"
