@@ -6,6 +6,7 @@ import re
 from support import Case
 
 from course.base.encoding import clean_source, decode
+from course.base.paths import ROOT
 
 # In GBK the last character of the comment ends in the byte of a backslash.
 TEXT = "// 向量加法 乗\nint x = 1;\n"
@@ -28,6 +29,12 @@ class Encoding(Case):
         for name, data in SAVED.items():
             with self.subTest(name):
                 self.assertEqual(decode(data), TEXT)
+
+    def test_a_long_file_in_utf_8_is_never_taken_for_a_code_page(self):
+        page = (ROOT / "docs/performance.md").read_text(encoding="utf-8")
+        for cut in range(0, 1000, 50):  # Tables look like noise, so it matters where one looks.
+            text = page[cut:] + "2 × 3 µs\n"
+            self.assertEqual(decode(text.encode()), text, cut)
 
     def test_no_comment_swallows_the_next_line_however_it_is_read(self):
         comments = {"gbk": "完成 乗", "cp932": "配列の表", "cp950": "成功", "cp1252": "Díaz’s"}

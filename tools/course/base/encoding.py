@@ -21,8 +21,11 @@ def detected(
     data: bytes, among: tuple[str, ...] = (*UNICODE, "gb18030", "cp1252", "latin_1")
 ) -> Any:
     """The likeliest reading. Its str() is the text, and it has the `encoding` and the `bom`."""
-    from_bytes = fetch.module("charset_normalizer").from_bytes
-    return from_bytes(data, cp_isolation=[*among], threshold=1e9, preemptive_behaviour=False).best()
+    # By default it compares samples, and takes them from other places for each encoding.
+    readings = fetch.module("charset_normalizer").from_bytes(
+        data, 1, len(data), cp_isolation=[*among], threshold=1e9, preemptive_behaviour=False
+    )
+    return readings.best()
 
 
 def decode(data: bytes) -> str:
