@@ -179,7 +179,8 @@ class Profile(Case):
         plain = self.profile("").stdout
         self.assertRegex(plain, r"^a.cu:11: a bank conflict")
         self.assertRegex(plain, r"a.cu:11 +shared-load +540,672 +32.0 wavefronts +4.0")
-        self.assertRegex(plain, r"a.cu:8 +global-load +540,672 +16.0 sectors")
+        self.assertRegex(plain, r"a.cu:8 +global-load +540,672 +16.0 sectors +16.0 +32.0\n")
+        self.assertRegex(plain, r"top\s+is\s+the\s+tensor\s+cores'\s+peak")
         self.assertRegex(plain, r"tensor cores reach a predicted [1-9]% of their peak")
         self.write("a.cu", TILES.replace("PITCH", "9"))
         self.assertRegex(self.profile("").stdout, r"^a.cu:8: this asynchronous copy")
@@ -230,6 +231,8 @@ class Profile(Case):
     @exhaustive
     def test_part_three_is_told_its_cures_and_no_false_ones(self):
         for label, said, unsaid in (
+            ("26.1", "a tile in shared memory.*Lesson 26", "Let neighbouring"),
+            ("28", "tensor cores' throughput", "32.0 idle lanes"),
             ("26", "Nothing stands out", "occupancy of"),
             ("27.2", "Lesson 27-async-copies", "occupancy of"),
             ("30", "The launches are the cost.*Lesson 31-cuda-graphs", "Launch more blocks"),

@@ -16,6 +16,13 @@ CAUSES: dict[str, tuple[str, tuple[str, ...], str]] = {
         "uncoalesced access: when a warp {does}, it touches {each:.1f} sectors of 32 bytes, where "
         "{fewest:.1f} would do. Let neighbouring threads touch neighbouring elements.",
     ),
+    "fragments": (
+        "tensors",
+        ("global-load", "global-store"),
+        "uncoalesced access: when a warp {does}, it touches {each:.1f} sectors of 32 bytes, where "
+        "{fewest:.1f} would do. A fragment fixes what each lane touches, so move whole rows "
+        "through a tile in shared memory.",
+    ),
     "conflicts": (
         "banks",
         ("shared-load", "shared-store"),
@@ -174,6 +181,8 @@ def variant_of(cause: str, launch: Launch) -> str:
         and min(loads / launch.warps, launch.barriers / launch.blocks) >= 4
     ):
         return "tiles"
+    if cause == "uncoalesced" and launch.tensor_share and not launch.accesses("shared"):
+        return "fragments"
     is_full = launch.blocks > launch.resident * launch.multiprocessors
     return "residency" if cause == "occupancy" and is_full else cause
 

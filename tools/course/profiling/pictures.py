@@ -137,8 +137,8 @@ def roofline_panel(launch: Launch) -> Panel:
     panel.notes.append(
         f"Its arithmetic intensity is {intensity:,.2f} FLOP for each byte of its arrays, and it "
         f"reaches {gflops / 1000:.2f} TFLOP/s: {gflops / roof:.0%} of the roof there. The slope is "
-        "the memory's bandwidth, which arrays in the L2 cache can beat. The top is the measured "
-        "rate for floats."
+        "the memory's bandwidth, which arrays in the L2 cache can beat. The top is "
+        + ("the tensor cores' peak." if launch.tensor_share else "the measured rate for floats.")
     )
     return panel
 

@@ -113,8 +113,8 @@ private:
         if (path.next->text->name() != "mbarrier")
             return "a named barrier's count is all the threads that sync or arrive there";
         if (path.awaited->missing == 0)
-            return "give expect_tx just the bytes that the phase's copies bring, even where a box "
-                   "reaches past the tensor's edge";
+            return "give expect_tx just the bytes that the phase's copies bring, even where a tile "
+                   "reaches past the matrix's edge";
         return "check that its count is the number of threads that arrive, and the parity: a wait "
                "with 0 is for phases 0, 2, 4 and so on, and one with 1 passes a new mbarrier at "
                "once";

@@ -52,6 +52,8 @@ public:
                                 : memory_ == Memory::Shared ? wavefronts_of(access, by_one)
                                                             : addresses_of(access);
         own.traffic.add(traffic);
+        // One such instruction makes several requests, and no lane waits for them.
+        if (access.instruction->is_asynchronous) own.alive += traffic.lanes;
         if (const double waste = traffic.transactions - traffic.ideal + traffic.lanes / 64;
             waste > own.worst) {
             own.worst = waste;
@@ -81,7 +83,8 @@ public:
             Counters& own = counters_of(instruction);
             if (memory_ == Memory::None)
                 own.traffic.add({1, 0, 0, double(__builtin_popcount(warp.active))});
-            own.alive += __builtin_popcount(warp.alive);
+            if (memory_ == Memory::None || !instruction.is_asynchronous)
+                own.alive += __builtin_popcount(warp.alive);
             own.cost += cost;
             instructions_ += cost * units_[int(unit)].arithmetic();
         }
