@@ -33,6 +33,7 @@ class Editors(Case):
             file
             for lesson in all_lessons()
             for file in (*Step(lesson).sources, lesson.starter, lesson.tests / "solution.cu")
+            if file.suffix != ".py"
         ]
         with ThreadPoolExecutor(cores()) as pool:
             found = dict(zip(files, pool.map(faults, files), strict=True))

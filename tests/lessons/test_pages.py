@@ -1,6 +1,7 @@
 """The pages against the sources, and the size of each step."""
 
 import re
+import shlex
 import statistics
 import unittest
 import xml.etree.ElementTree as ElementTree
@@ -12,6 +13,7 @@ from course.base.encoding import read_text
 from course.base.paths import ROOT
 from course.catalog.changes import changes, step_before, texts_before, texts_of
 from course.catalog.lessons import Step, all_lessons, all_steps, find_steps
+from course.cli import arguments_of
 from pages import blocks, diagrams, outputs
 
 SECTIONS = ["The idea", "The (changes?|program)", "The finished code", "New names", "Run it"]
@@ -113,6 +115,13 @@ class Pages(unittest.TestCase):
                         self.assertIn(anchor, anchors(read_text(target)))
                     if target.suffix == ".svg":
                         self.assertTrue(ElementTree.parse(target).getroot().tag.endswith("svg"))
+
+    def test_each_command_that_is_shown_is_accepted(self):
+        for page in blocks.all_pages():
+            for line in re.findall(r"(?m)^(?:\$ )?\./course (.*)", read_text(page)):
+                with self.subTest(line):
+                    name, *words = shlex.split(re.split(r" [|>&\\]", line)[0], comments=True)
+                    self.assertTrue(callable(arguments_of(name, words).main))
 
     def test_recorded_output_is_what_the_lessons_print_today(self):
         for lesson in all_lessons():

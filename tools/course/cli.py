@@ -47,6 +47,8 @@ class Parser(argparse.ArgumentParser):
     """Reports wrong usage in one line."""
 
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized") and self.get_default("passed_on") is not None:
+            message += ". The program's own options go after --"
         raise UsageError(f"{message} (see {self.prog} --help)")
 
 
@@ -78,6 +80,14 @@ def parse(parser: Parser, words: list[str]) -> argparse.Namespace:
     return args
 
 
+def arguments_of(name: str, words: list[str]) -> argparse.Namespace:
+    module = importlib.import_module(f"course.commands.{name}")
+    parser = Parser(prog=f"./course {name}", description=COMMANDS[name] + ".", allow_abbrev=False)
+    parser.set_defaults(main=module.main)
+    module.add_arguments(parser)
+    return parse(parser, words)
+
+
 def dispatch(words: list[str]) -> int:
     if words and words[0].startswith("--backend"):
         length = 1 if "=" in words[0] else 2
@@ -90,10 +100,8 @@ def dispatch(words: list[str]) -> int:
     name = words[0]
     if name not in COMMANDS:
         raise UsageError(f"there is no command '{name}'. The commands: {', '.join(COMMANDS)}")
-    module = importlib.import_module(f"course.commands.{name}")
-    parser = Parser(prog=f"./course {name}", description=COMMANDS[name] + ".", allow_abbrev=False)
-    module.add_arguments(parser)
-    return int(module.main(parse(parser, words[1:])))
+    args = arguments_of(name, words[1:])
+    return int(args.main(args))
 
 
 def interrupt(_number: int, _frame: FrameType | None) -> NoReturn:

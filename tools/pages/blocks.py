@@ -42,7 +42,9 @@ def listed(found: dict[str, list[str]], folder: str = "") -> str:
     """A fenced diff for each file that differs."""
     bodies = {name: "\n".join(line.rstrip() for line in lines) for name, lines in found.items()}
     return "\n".join(
-        f"[`{name}`]({folder}{name})\n\n{fenced('diff', body)}" for name, body in bodies.items()
+        (f"`{name}` goes" if "+0,0 @@" in body else f"[`{name}`]({folder}{name})")
+        + f"\n\n{fenced('diff', body)}"
+        for name, body in bodies.items()
     )
 
 
@@ -71,7 +73,7 @@ def mistake(page: Path, name: str) -> str:
     first = {one.kind: one.text for one in reversed(found)}
     said = [first[kind] for kind in dict.fromkeys(one.kind for one in found)]
     said += ["...\n"] * (len(first) < len(found)) + re.findall(r"^wrong: .*\n", done.stdout, re.M)
-    command = f"$ ./course run {Step(slip.lesson).label} --n {slip.n} --backend emulator\n"
+    command = f"$ ./course run {Step(slip.lesson).label} {slip.arguments}\n"
     edit = listed(changes(texts_of(Step(slip.lesson)), slip.texts(), context=1))
     return f"{edit}\n{fenced('console', command + ''.join(said))}"
 
@@ -82,7 +84,7 @@ def sample(_page: Path, lesson: str, name: str, label: str) -> str:
     diagnosis = run_broken(slip)[1][0].text.splitlines()
     finding, _, rest = profile(ROOT, label).removeprefix("```console\n").partition("\n\n")
     said = [textwrap.fill(line, 96) for line in (diagnosis[0], diagnosis[-1])]
-    command = f"$ ./course run {lesson} --n {slip.n} --backend emulator"
+    command = f"$ ./course run {lesson} {slip.arguments}"
     return fenced("console", "\n".join([command, *said, "", finding, "", *rest.splitlines()[:2]]))
 
 

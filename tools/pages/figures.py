@@ -141,10 +141,13 @@ def headline(page: Path, csv: str) -> str:
         for scope, lesson, peer, n, _, program, peer_name in PART_THREE
         for times in [times_at(results, scope, n)]
     )
+    attention = times_at(results, "attention", 4096)
     return (
         f"On an {results.gpu}, lesson 09's kernel reaches {ours:.1f}% of the memory's peak, and "
         f"NVIDIA's CUB library {cub:.1f}%.\nAt their largest sizes, Part 2's programs take these "
-        f"multiples of CUB's or cuBLAS's time: {ratios}.\nPart 3's take: {later}.\n"
+        f"multiples of CUB's or cuBLAS's time: {ratios}.\nAt their usual sizes, Part 3's "
+        f"take: {later}.\nAgainst cuDNN's kernel, attention takes "
+        f"{attention['29'] / attention['pytorch-cudnn']:.2f}.\n"
     )
 
 

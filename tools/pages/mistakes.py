@@ -32,6 +32,12 @@ class Mistake:
         return ["--n", *self.n.split()]
 
     @property
+    def arguments(self) -> str:
+        """The same for `./course run`, which passes on what follows `--`."""
+        size, _, own = self.n.partition(" ")
+        return f"--n {size} --backend emulator" + f" -- {own}" * bool(own)
+
+    @property
     def root(self) -> Path:
         return CACHE / "mistakes" / f"{self.lesson.name}-{self.name}"
 

@@ -20,7 +20,7 @@ class Files:
     def __init__(self, name: str) -> None:
         self.name, self.is_local = name, Path(name).is_dir()
         if not self.is_local and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
-            raise UsageError(f"--model takes a folder, or a name such as {DEFAULT}, not '{name}'")
+            raise UsageError(f"--model: there is no folder '{name}'. Give one, or a name such as {DEFAULT}")
         self.revision = REVISION if name == DEFAULT else "main"
         self.hub: Any = None if self.is_local else fetch.module("transformers", "huggingface_hub")
         self.config = self.required("config.json")
@@ -45,7 +45,8 @@ class Files:
             cause = " ".join(str(error).split())[:300]
             raise CourseError(
                 f"the download of {self.name}'s {file} did not finish: {cause}\n"
-                "Check the name and the network, and run this again. Or give --model a folder."
+                f"Check the name and the network, and run this again. If you meant a folder, there "
+                f"is none at {Path(self.name).absolute()}."
             ) from error
 
     def required(self, file: str) -> Path:
