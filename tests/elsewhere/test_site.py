@@ -134,6 +134,8 @@ class InABrowser(Case):
         page, facts = self.open("index.html", PHONE), {}
         self.picture(page, "phone")
         for file in self.site.rglob("*.html"):
+            if "steps" in file.parts:  # Hundreds of listings, made as the lessons' own are.
+                continue
             page.goto(self.address + str(file.relative_to(self.site)))
             facts[file] = page.evaluate(FACTS)
         self.assertGreater(len(facts), 60)
