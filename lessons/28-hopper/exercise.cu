@@ -19,7 +19,7 @@ __device__ void copy_chunk(float* to, const float* from, Barrier& barrier) {
 }
 
 // A block takes every gridDim.x-th chunk.
-__global__ void reverse(const float* in, float* out, int chunks) {
+__global__ void bulk_reverse(const float* in, float* out, int chunks) {
     __shared__ __align__(16) float buffer[chunk];
     __shared__ Barrier full, empty;
     if (threadIdx.x == 0) {
@@ -45,7 +45,7 @@ __global__ void reverse(const float* in, float* out, int chunks) {
 }
 
 // Both arrays are in the GPU's memory, and `blocks` is at most `chunks`.
-void launch_reverse(const float* in, float* out, int chunks, int blocks) {
-    reverse<<<blocks, consumers + 32>>>(in, out, chunks);
+void launch_bulk_reverse(const float* in, float* out, int chunks, int blocks) {
+    bulk_reverse<<<blocks, consumers + 32>>>(in, out, chunks);
     CUDA_CHECK(cudaGetLastError());
 }

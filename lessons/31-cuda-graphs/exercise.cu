@@ -1,4 +1,4 @@
-// A simulation of heat in a ring takes many small steps. In each, `diffuse` works out the new
+// A simulation of heat in a ring takes many small steps. In each, `conduct` works out the new
 // temperatures from the old, and then `tick` advances the clock.
 //
 // Capture `steps` of them as one graph, and return it ready to launch. Capturing must run nothing.
@@ -12,7 +12,7 @@
 constexpr int block_size = 256;
 
 // Each cell takes the mean of its neighbours, and some heat that depends on the time.
-__global__ void diffuse(const float* in, float* out, int n, const int* clock) {
+__global__ void conduct(const float* in, float* out, int n, const int* clock) {
     const int i = blockIdx.x * block_size + threadIdx.x;
     if (i < n) out[i] = (in[(i + n - 1) % n] + in[(i + 1) % n]) / 2 + float((i + *clock) % 5 - 2);
 }

@@ -11,7 +11,7 @@
 constexpr int block_size = 128, chunk = 4 * block_size, stage_count = 3;
 
 // A block takes every gridDim.x-th chunk.
-__global__ void reverse(const float* in, float* out, int chunks) {
+__global__ void reverse_chunks(const float* in, float* out, int chunks) {
     __shared__ __align__(16) float stages[stage_count][chunk];
     const int steps = (chunks - blockIdx.x + gridDim.x - 1) / gridDim.x;
     const auto start_of = [&](int step) { return (size_t(step) * gridDim.x + blockIdx.x) * chunk; };
@@ -36,7 +36,7 @@ __global__ void reverse(const float* in, float* out, int chunks) {
 }
 
 // Both arrays are in the GPU's memory, and `blocks` is at most `chunks`.
-void launch_reverse(const float* in, float* out, int chunks, int blocks) {
-    reverse<<<blocks, block_size>>>(in, out, chunks);
+void launch_reverse_chunks(const float* in, float* out, int chunks, int blocks) {
+    reverse_chunks<<<blocks, block_size>>>(in, out, chunks);
     CUDA_CHECK(cudaGetLastError());
 }

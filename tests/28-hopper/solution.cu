@@ -19,7 +19,7 @@ __device__ void copy_chunk(float* to, const float* from, Barrier& barrier) {
 }
 
 // A block takes every gridDim.x-th chunk.
-__global__ void reverse(const float* in, float* out, int chunks) {
+__global__ void bulk_reverse(const float* in, float* out, int chunks) {
     constexpr int stage_count = 4;
     __shared__ __align__(16) float stages[stage_count][chunk];
     __shared__ Barrier full[stage_count], empty[stage_count];
@@ -47,7 +47,7 @@ __global__ void reverse(const float* in, float* out, int chunks) {
 }
 
 // Both arrays are in the GPU's memory, and `blocks` is at most `chunks`.
-void launch_reverse(const float* in, float* out, int chunks, int blocks) {
-    reverse<<<blocks, consumers + 32>>>(in, out, chunks);
+void launch_bulk_reverse(const float* in, float* out, int chunks, int blocks) {
+    bulk_reverse<<<blocks, consumers + 32>>>(in, out, chunks);
     CUDA_CHECK(cudaGetLastError());
 }

@@ -1,4 +1,4 @@
-// A simulation of heat in a ring takes many small steps. In each, `diffuse` works out the new
+// A simulation of heat in a ring takes many small steps. In each, `conduct` works out the new
 // temperatures from the old, and then `tick` advances the clock.
 //
 // Capture `steps` of them as one graph, and return it ready to launch. Capturing must run nothing.
@@ -12,7 +12,7 @@
 constexpr int block_size = 256;
 
 // Each cell takes the mean of its neighbours, and some heat that depends on the time.
-__global__ void diffuse(const float* in, float* out, int n, const int* clock) {
+__global__ void conduct(const float* in, float* out, int n, const int* clock) {
     const int i = blockIdx.x * block_size + threadIdx.x;
     if (i < n) out[i] = (in[(i + n - 1) % n] + in[(i + 1) % n]) / 2 + float((i + *clock) % 5 - 2);
 }
@@ -29,7 +29,7 @@ cudaGraphExec_t capture_steps(float* x, float* spare, int* clock, int n, int ste
     cudaGraph_t graph;
     CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     for (int step = 0; step < steps; step++) {
-        diffuse<<<blocks, block_size, 0, stream>>>(x, spare, n, clock);
+        conduct<<<blocks, block_size, 0, stream>>>(x, spare, n, clock);
         CUDA_CHECK(cudaMemcpyAsync(x, spare, n * sizeof(float), cudaMemcpyDefault, stream));
         tick<<<1, 1, 0, stream>>>(clock);
     }

@@ -18,7 +18,7 @@ from course.base.paths import ROOT
 from course.catalog.lessons import all_lessons
 from course.classroom.roster import find_students
 from course.classroom.services import Hints
-from course.classroom.submissions import Sorter, collect, starters
+from course.classroom.submissions import FUNCTION, Sorter, collect, starters
 
 ONE, TWO, THREE = LESSONS = ("01-single-block", "02-many-blocks", "03-grid-stride")
 STARTERS = {
@@ -236,6 +236,9 @@ class Finding(Case):
     def test_each_real_exercise_is_known_by_its_code_alone(self):
         sorter = Sorter(starters(), [])
         for lesson in all_lessons():
+            # The last function is the one that every answer must keep.
+            entry = FUNCTION.findall(lesson.starter.read_text(encoding="utf-8"))[-1]
+            self.assertEqual(sorter.by_content(f"void {entry}() {{}}"), lesson.name, entry)
             for file in (lesson.starter, *lesson.tests.glob("solution*.cu")):
                 bare = re.sub("//.*", "", file.read_text(encoding="utf-8"))
                 self.assertEqual(sorter.by_content(bare), lesson.name, file)

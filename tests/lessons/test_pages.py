@@ -118,7 +118,7 @@ class Pages(unittest.TestCase):
 
     def test_each_command_that_is_shown_is_accepted(self):
         for page in blocks.all_pages():
-            for line in re.findall(r"(?m)^(?:\$ )?\./course (.*)", read_text(page)):
+            for line in re.findall(r"(?m)^(?:\$ )?\./course (\w.*)", read_text(page)):
                 with self.subTest(line):
                     name, *words = shlex.split(re.split(r" [|>&\\]", line)[0], comments=True)
                     self.assertTrue(callable(arguments_of(name, words).main))

@@ -1,7 +1,7 @@
 #include "tools/checker/checker.h"
 using namespace checker;
 
-void launch_reverse(const float* in, float* out, int chunks, int blocks);
+void launch_reverse_chunks(const float* in, float* out, int chunks, int blocks);
 
 constexpr size_t chunk = 512;
 
@@ -9,7 +9,8 @@ static Trace run(size_t chunks, int blocks) {
     const Array in = input("in", Memory::Device, chunks * chunk);
     const Array out = output("out", Memory::Device, chunks * chunk);
     mention("chunks = %zu and blocks = %d", chunks, blocks);
-    const Trace trace = call([&] { launch_reverse(in.data(), out.data(), int(chunks), blocks); });
+    const Trace trace =
+        call([&] { launch_reverse_chunks(in.data(), out.data(), int(chunks), blocks); });
     expect_result(
         trace, out, [&](size_t i) { return in[i / chunk * chunk + chunk - 1 - i % chunk]; }, 0);
     return trace;
