@@ -20,7 +20,9 @@ class Files:
     def __init__(self, name: str) -> None:
         self.name, self.is_local = name, Path(name).is_dir()
         if not self.is_local and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
-            raise UsageError(f"--model: there is no folder '{name}'. Give one, or a name such as {DEFAULT}")
+            raise UsageError(
+                f"--model: there is no folder '{name}'. Give one, or a name such as {DEFAULT}"
+            )
         self.revision = REVISION if name == DEFAULT else "main"
         self.hub: Any = None if self.is_local else fetch.module("transformers", "huggingface_hub")
         self.config = self.required("config.json")

@@ -132,13 +132,14 @@ const Instruction* load(Warp& warp, const Instruction& instruction) {
         });
     } else if (access.is_contiguous && instruction.results == 1) {
         const T* from = reinterpret_cast<const T*>(data + access.offsets[0]);
-        for (const int line : {8, 9}) __builtin_prefetch(from + line * 64 / sizeof(T));
-        warp.assign<LaneOf<T>>(instruction.operands[0], [&](int lane) { return from[lane]; });
+        for (const int line : {8, 9}) __builtin_prefetch(data + access.offsets[0] + line * 64);
+        warp.assign<LaneOf<T>>(instruction.operands[0],
+                               [&](int lane) { return LaneOf<T>(from[lane]); });
     } else if (access.is_contiguous && instruction.results == 2) {
         const T* from = reinterpret_cast<const T*>(data + access.offsets[0]);
         for (int i = 0; i < 2; ++i)
             warp.assign<LaneOf<T>>(instruction.operands[i],
-                                   [&](int lane) { return from[2 * lane + i]; });
+                                   [&](int lane) { return LaneOf<T>(from[2 * lane + i]); });
     } else {
         for (int i = 0; i < instruction.results; ++i, data += sizeof(T))
             warp.assign<LaneOf<T>>(instruction.operands[i], [&](int lane) {

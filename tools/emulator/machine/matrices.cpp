@@ -99,7 +99,7 @@ bool decode_warp_product(Decoder& d) {
     d.allow("sync aligned row col m16n8k4 m16n8k8 m16n8k16 m16n8k32");
     const int depth = 4 << std::max(d.which({"m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32"}), 0);
     const size_t bytes = depth * d.out.source_type.bytes, sums = d.out.type.bytes;
-    if (d.types.size() != 4 || d.types[3].bytes != sums || sums > 4 ||
+    if (d.types.size() != 4 || d.types[1].bytes > 4 || d.types[3].bytes != sums || sums > 4 ||
         (bytes != 16 && bytes != 32) || d.text.opcode.find(".row.col") == std::string::npos)
         throw Unsupported();
     const size_t registers[] = {sums, bytes / 8, bytes / 16, sums};

@@ -18,6 +18,7 @@ template <int count>
 void unpack(const Warp& warp, const Value* fragment, int registers, Type type, Factors<count>& to,
             bool negated = false) {
     const int each = 4 / int(type.bytes), down = count / 8;
+    if (registers < 1 || each < 1) __builtin_unreachable();  // The decoder has checked the shape.
     for (int i = 0; i < registers; ++i) {
         const std::uint32_t* words = warp.lanes<std::uint32_t>(fragment[i]);
         for (int part = 0; part < each; ++part) {

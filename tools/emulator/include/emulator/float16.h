@@ -123,9 +123,10 @@ inline TWO_ NAME_(__high2, 2)(TWO_ a) { return {a.y, a.y}; }
 inline TWO_ NAME_(__lows2, 2)(TWO_ a, TWO_ b) { return {a.x, b.x}; }
 inline TWO_ NAME_(__highs2, 2)(TWO_ a, TWO_ b) { return {a.y, b.y}; }
 inline float2 NAME_(__, 22float2)(TWO_ a) {
-    const unsigned bits = __builtin_bit_cast(unsigned, a);  // Two instructions, as on a GPU.
-    if (PTX_[0] == 'b')
+    if (PTX_[0] == 'b') {  // Two instructions, as on a GPU.
+        const unsigned bits = __builtin_bit_cast(unsigned, a);
         return {cuda_emulator::float_of(bits << 16), cuda_emulator::float_of(bits & 0xffff0000)};
+    }
 #ifdef __CUDA_ARCH__  // Both halves are loaded as one word.
     asm("mov.b32 {%0, %1}, %2;" : "=h"(a.x.__x), "=h"(a.y.__x) : R_(a));
 #endif
