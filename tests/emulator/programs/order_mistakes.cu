@@ -118,6 +118,14 @@ CASE(buffer_refilled_early) {
     std::memset(s.pinned, 1, 256);  // <- error missing-sync the host wrote
     return v.all(0);
 }
+CASE(buffer_refilled_out_of_order) {
+    Streams s;
+    Array<int> v(64);
+    volatile int count = 8, *p = s.pinned;
+    cudaMemcpyAsync(v.p, s.pinned, 256, cudaMemcpyHostToDevice, s.a);
+    p[16] = 1; for (int i = 0; i < count; ++i) p[i] = 1;  // <- error missing-sync the host wrote element 0 of
+    return v.all(0);
+}
 CASE(registered_read_early) {
     Array<int> v(64, 1);
     std::vector<int> host(64);

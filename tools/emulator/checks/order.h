@@ -138,7 +138,9 @@ private:
         }
     }
 
+    // Reports the lowest element first: the order of memcpy's accesses differs between CPUs.
     void compare(Footprint& use, int kind) {
+        std::multimap<size_t, const Footprint*> conflicts;
         const size_t id = use.region->id;
         const auto [begin, end] = use.ranges.extent();
         for (auto next = past_.lower_bound({id, kind, 0, 0});
@@ -149,10 +151,11 @@ private:
                 Footprint& earlier = next->second;
                 if (happens_before(earlier.when, use.when)) continue;
                 const size_t offset = earlier.ranges.overlap(use.ranges);
-                if (offset != Ranges::nothing) found_missing_sync(earlier, use, offset);
+                if (offset != Ranges::nothing) conflicts.emplace(offset, &earlier);
             }
             next = past_.lower_bound({id, kind, bits + 1, 0});
         }
+        for (const auto& [offset, earlier] : conflicts) found_missing_sync(*earlier, use, offset);
     }
 
     static const char* uses(const Footprint& use) {
