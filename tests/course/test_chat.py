@@ -138,9 +138,7 @@ class Chat(unittest.TestCase):
             ["--prompt", " "],
         ):
             self.refused(self.chat(*words), words[0].partition("=")[0], 2)
-        self.refused(
-            course("chat", "--model", self.scratch / "none"), "takes a folder, or a name", 2
-        )
+        self.refused(course("chat", "--model", self.scratch / "none"), "there is no folder", 2)
 
     @exhaustive
     def test_logits_of_other_shapes_and_rotary_positions(self):
