@@ -1,5 +1,6 @@
 """The emulator on arm64, as in a container on a Mac: cross-compiled, and run under qemu-user."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -34,7 +35,8 @@ class Arm64(Case):
         done = subprocess.run(
             command, env=cls.variables, capture_output=True, text=True, check=False
         )
-        assert done.returncode == 0, done.stdout[-9000:] + done.stderr[-9000:]
+        said = re.sub(r"(?m)^\[\d+/\d+\] .*\n", "", done.stdout)  # Without Ninja's progress.
+        assert done.returncode == 0, said[-9000:] + done.stderr[-9000:]
         return done.stdout
 
     @classmethod

@@ -21,28 +21,34 @@ int main() {
     cudaFreeHost(host); cudaFree(device);
 }
 """
+# Work that is queued behind a long kernel takes the same time however slow this machine is.
+TIME = """__global__ void hold(volatile int* v) { for (int i = 0; i < 300000; i++) *v = *v + 1; }
+template <class Work> void print_us(Work work, bool held = true) {
+    cudaEvent_t a, b; float ms; int* v;
+    cudaEventCreate(&a), cudaEventCreate(&b), cudaMalloc(&v, 4), cudaMemset(v, 0, 4);
+    hold<<<1, 1>>>(v);
+    if (!held) cudaDeviceSynchronize();
+    cudaEventRecord(a), work(), cudaEventRecord(b), cudaEventSynchronize(b);
+    cudaEventElapsedTime(&ms, a, b), printf("%f ", 1000 * ms), cudaFree(v);
+}
+"""
 QUEUES = """#include <cublas_v2.h>
 __global__ void nothing() { cudaGridDependencySynchronize(); }
 int main() {
-    cudaStream_t s; cudaEvent_t a, b; cudaGraph_t graph; cudaGraphExec_t ready; cublasHandle_t h;
-    cudaStreamCreate(&s), cudaEventCreate(&a), cudaEventCreate(&b), cublasCreate(&h);
-    const auto time = [&](auto work) {
-        float ms;
-        work(), cudaDeviceSynchronize(), cudaEventRecord(a), work(), cudaEventRecord(b);
-        cudaEventSynchronize(b), cudaEventElapsedTime(&ms, a, b), printf("%f ", 1000 * ms);
-    };
+    cudaStream_t s; cudaGraph_t graph; cudaGraphExec_t ready; cublasHandle_t h;
+    cudaStreamCreate(&s), cublasCreate(&h);
     cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization, {1}};
     cudaLaunchConfig_t shape{1, 1, 0, s, &early, 0};
     auto launches = [&] { for (int i = 0; i < 100; i++) cudaLaunchKernelEx(&shape, nothing); };
-    time(launches);
+    print_us(launches, false);
     for (shape.numAttrs = 0; shape.numAttrs < 2; shape.numAttrs++) {
         cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal), launches();
         cudaStreamEndCapture(s, &graph), cudaGraphInstantiate(&ready, graph);
-        time([&] { cudaGraphLaunch(ready, s); });
+        print_us([&] { cudaGraphLaunch(ready, s); });
     }
     const int n = 1024; float *v, one = 1;
     cudaMalloc(&v, 8 * n * n), cudaMemset(v, 0, 8 * n * n);
-    time([&] { cublasSgemm(h, {}, {}, n, n, n, &one, v, n, v, n, &one, v + n * n, n); });
+    print_us([&] { cublasSgemm(h, {}, {}, n, n, n, &one, v, n, v, n, &one, v + n * n, n); });
     cudaDeviceReset();
 }
 """
@@ -86,7 +92,7 @@ class Times(Case):
             self.assertIn(words, result.stderr)
 
     def test_graphs_and_dependent_launches_shorten_the_gaps_and_cublas_says_its_source(self):
-        program, _ = self.build_text(QUEUES)
+        program, _ = self.build_text(TIME + QUEUES)
         older = self.folder / "older.card"
         older.write_text(re.sub(r"(?m)^(mma|wgmma|async|graph|dependent)_.*", "", CARD))
         done = subprocess.run(launch([program]), capture_output=True, text=True, check=True)
@@ -123,14 +129,10 @@ class Times(Case):
 
     def test_a_long_block_among_idle_ones_is_counted(self):
         program, _ = self.build_text(
-            "__global__ void k(int* v, int busy) {\n"
+            TIME + "__global__ void k(int* v, int busy) {\n"
             "if (blockIdx.x == busy) for (int i = 0; i < 9999; ++i) v[0] = v[v[0]]; }\n"
-            "int main() { int* v; cudaMalloc(&v, 4); cudaMemset(v, 0, 4); float ms;\n"
-            "cudaEvent_t a, b; cudaEventCreate(&a); cudaEventCreate(&b);\n"
-            "for (int blocks : {1, 1, 1000}) {\n"
-            "cudaEventRecord(a); k<<<blocks, 1>>>(v, blocks / 3);\n"
-            "cudaEventRecord(b); cudaEventSynchronize(b);\n"
-            'cudaEventElapsedTime(&ms, a, b); printf("%f ", ms); } }\n'
+            "int main() { int* v; cudaMalloc(&v, 4); cudaMemset(v, 0, 4);\n"
+            "for (int blocks : {1, 1000}) print_us([&] { k<<<blocks, 1>>>(v, blocks / 3); }); }\n"
         )
-        _, alone, among_many = map(float, run([program]).stdout.split())
+        alone, among_many = map(float, run([program]).stdout.split())
         self.assertAlmostEqual(among_many / alone, 1, delta=0.2)
