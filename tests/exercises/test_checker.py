@@ -100,6 +100,14 @@ class Checker(unittest.TestCase):
         self.expect(source, "endless-loop", "With n = 2:", "\nexercise.cu:4: note:", passes=3)
 
     @exhaustive
+    def test_a_loop_of_cuda_calls_is_judged_by_their_number(self):
+        waits = "for (int i = 0; n == 2 && i < {}; i++) cudaDeviceSynchronize()"
+        self.assertEqual(self.check(attempt(waits.format(99_000))).failures, [])
+        self.expect(
+            attempt(waits.format(101_000)), "endless-loop", "\nexercise.cu:4: note:", passes=3
+        )
+
+    @exhaustive
     def test_a_learner_does_not_wait_for_every_check_to_hang(self):
         source = "#include <unistd.h>\n" + attempt("for (;;) pause()")
         with mock.patch.object(judging, "cores", lambda: 1):

@@ -23,6 +23,7 @@ constexpr size_t most_timed_steps = 600;  // Every pair of them is a window.
 
 std::vector<emulator::Step> recorded;
 std::vector<size_t> watched_by_step;
+std::set<const void*> targets;  // Of this call's copies.
 
 struct Reading {
     double ms;
@@ -43,6 +44,11 @@ std::int64_t host_microseconds() {
 double work_milliseconds() {
     static std::uint64_t pieces = 0;
     return static_cast<double>(100 + scramble(++pieces) % 3000) / 1000;
+}
+
+void on_step(const emulator::Step& step) {
+    if (step.action == Action::Copy) targets.insert(step.to);
+    count_step();
 }
 
 Step::Kind kind_of(Action action) {
@@ -144,10 +150,12 @@ std::vector<Window> find_windows() {
 
 void begin_call() {
     readings.clear();
+    targets.clear();
     // A sample of a large fixed grid could miss the few blocks that have work.
     const std::uint64_t counted = reads_trace ? ~std::uint64_t{0} : 65536;
     emulator::pretence = {kernels_muted, host_microseconds, work_milliseconds,
-                          true,          counted,           count_instructions};
+                          true,          counted,           count_instructions,
+                          on_step};
     emulator::take_snapshot = follows_values ? keep_snapshot : nullptr;
     emulator::start_trace();
 }
@@ -168,7 +176,7 @@ size_t watched_at(const Step& reading) { return watched_by_step[reading.index]; 
 
 size_t live_streams() { return emulator::live_streams(); }
 size_t live_events() { return emulator::live_events(); }
-size_t copy_targets() { return emulator::copy_targets; }
+size_t copy_targets() { return targets.size(); }
 
 void save_trace() { emulator::write_trace_file(); }
 

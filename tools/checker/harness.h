@@ -15,6 +15,7 @@ extern bool wants_muted_run;
 extern bool follows_values;
 extern bool reads_trace;                      // The check is a TRACE_CHECK.
 void count_instructions(std::uint64_t more);  // Time in kernels is limited by these alone.
+void count_step();
 
 // arrays.cpp
 void seed_inputs(std::uint64_t seed);

@@ -44,9 +44,13 @@ bool has_passed = false;  // What follows can still find a mistake, but need not
 // Of warps, in one call. A kernel may run a fifth of that with no thread ending.
 constexpr std::uint64_t most_instructions = 1'000'000'000;
 std::uint64_t instructions = 0;
+// Launches, copies, waits and the like, in one call. Each takes the emulator time and memory, and
+// which of those limits came first would depend on the machine.
+constexpr size_t most_steps = 100'000;
+size_t steps = 0;
 size_t most_threads = 0;  // Of any launch so far.
 
-void on_time_up(int) {
+void stop_unfinished(int) {
     if (has_passed) _exit(0);
     const char* line = copy_targets() >= many_copies ? "chunks\n" : "endless\n";
     if (write(report, line, std::strlen(line)) < 0) _exit(1);
@@ -71,8 +75,8 @@ void prepare(int argc, char**, char**) {
         unlink("ticket");
         report = open("report", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
     }
-    signal(SIGPROF, on_time_up);
-    signal(SIGALRM, on_time_up);
+    signal(SIGPROF, stop_unfinished);
+    signal(SIGALRM, stop_unfinished);
     restart_time_limit();
 }
 [[gnu::used, gnu::section(".preinit_array")]] void (*const run_first)(int, char**,
@@ -144,6 +148,11 @@ void count_instructions(std::uint64_t more) {
          "is work for.");
 }
 
+void count_step() {
+    if (++steps > most_steps) stop_unfinished(0);
+    if (steps % (most_steps / 5) == 0) restart_time_limit();
+}
+
 void fail(const char* mistake, const char* format, ...) {
     if (kernels_muted) leave();
     char text[2048];
@@ -167,7 +176,7 @@ void mention(const char* format, ...) {
 
 Trace call(void (*code)(const void*), const void* context) {
     restart_time_limit();
-    instructions = 0;
+    instructions = steps = 0;
     begin_call();
     code(context);
     Trace trace = end_call();

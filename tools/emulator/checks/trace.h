@@ -2,13 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <set>
 
 #include "machine/observer.h"
 
 namespace cuda_emulator {
-
-volatile size_t copy_targets = 0;
 
 void write_trace(const char* name, const std::vector<Step>& steps);  // trace_file.cpp
 
@@ -21,9 +18,7 @@ public:
         if (!tracing) return;
         thread_local const int host_thread = host_threads_++;
         steps.emplace_back(step).host_thread = host_thread;
-        if (steps.size() == 1) targets_.clear();
-        if (step.action == Action::Copy) targets_.insert(step.to);
-        copy_targets = targets_.size();
+        if (pretence.on_step != nullptr) pretence.on_step(step);
     }
     void queued(const WorkPointer& work) override { host_acted(work->step); }
 
@@ -70,8 +65,6 @@ public:
 
 private:
     static constexpr size_t most_runs = 4096, most_runs_outside = 256, none = ~size_t{0};
-
-    std::set<const void*> targets_;
 
     // The running launch's counts behind each of its touches.
     struct Tally {

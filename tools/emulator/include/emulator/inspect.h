@@ -142,8 +142,6 @@ bool any_error();
 // How many streams and events have been made and not destroyed.
 std::size_t live_streams();
 std::size_t live_events();
-// How many different places the traced copies went to. A signal handler may read it.
-extern volatile std::size_t copy_targets;
 
 // If set, it is shown each array that a kernel touches, before the first access and after the last.
 inline void (*take_snapshot)(const void* contents, std::size_t bytes, bool after) = nullptr;
@@ -158,6 +156,7 @@ struct Pretence {
     // Hears of the warps' instructions as they run, some millions at a time. While blocks are run
     // only to be counted, it hears 0.
     void (*on_progress)(std::uint64_t instructions) = nullptr;
+    void (*on_step)(const Step&) = nullptr;  // Hears of each step as it joins the trace.
 };
 extern Pretence pretence;
 
