@@ -42,7 +42,10 @@ DYNAMIC_SHARED = re.compile(rf"(?m)^({NAME}) = external .*addrspace\(3\) global 
 
 def instruction(text: str, operands: str, ending: str) -> str:
     """One of the emulator's own, which machine/markers.cpp runs."""
-    letters = ",".join("l" for one in operands.split(",") if one)
+    outermost = operands  # A constant address is an expression, with commas of its own.
+    while brackets := re.search(r"\([^()]*\)", outermost):
+        outermost = outermost.replace(brackets[0], "")
+    letters = ",".join("l" for one in outermost.split(",") if one)
     purity = "nomerge nounwind memory(inaccessiblemem: readwrite)"
     return f'  call void asm sideeffect "{text};", "{letters}"({operands}) {purity}{ending}'
 

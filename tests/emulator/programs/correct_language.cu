@@ -165,3 +165,17 @@ CASE(launch_by_a_call) {
     void* arguments[] = {&v.p, &n};
     return cudaLaunchKernel((const void*)plus_one, 1, 8, arguments, 0, 0) == cudaSuccess && v.all(1);
 }
+
+// Each of these addresses is known when compiling.
+struct Tally {
+    double sum;
+    __device__ void start(double x) { sum = x; }
+};
+__device__ float4 quads[2][3];
+__global__ void fixed_addresses_k(float* v) {
+    __shared__ Tally tallies[2];
+    tallies[1].start(2);
+    quads[1][2].y = 3;
+    *v = tallies[1].sum + quads[1][2].y;
+}
+CASE(fixed_addresses) { Array<float> v(1); fixed_addresses_k<<<1, 1>>>(v.p); return v.all(5); }

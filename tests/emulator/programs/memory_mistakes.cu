@@ -91,6 +91,13 @@ __global__ void odd_float2_k(float* v) {
 }
 CASE(odd_float2) { Array<float> v(4); odd_float2_k<<<1, 1>>>(v.p); return v.all(0); }
 
+__global__ void odd_fixed_address_k(float* v) {
+    __shared__ __align__(8) float row[4];
+    reinterpret_cast<float2*>(&row[1])->x = 0;  // <- error misaligned float2
+    v[0] = row[1];
+}
+CASE(odd_fixed_address) { Array<float> v(1); odd_fixed_address_k<<<1, 1>>>(v.p); return v.all(0); }
+
 __global__ void stack_variable_k(int* sum) {
     *sum = 2;  // <- error host-pointer-in-kernel through `sum`
 }
