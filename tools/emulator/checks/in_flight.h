@@ -74,8 +74,7 @@ private:
             return "a stage is ready once a wait on its mbarrier has passed, for the right phase "
                    "and "
                    "after expect_tx with all its bytes; it may be filled again once every reader "
-                   "has "
-                   "released it";
+                   "has released it, at an mbarrier or a __syncthreads";
         if (access.writes())
             return "commit the copy and wait for it before these bytes are written again";
         // With no barrier since it began, a reader in another warp may just as well be late.
