@@ -3,14 +3,13 @@
 
 #include "common/mma.cuh"
 #include "tile.cuh"
-#include "wgmma_64.cuh"
+#include "wgmma_shapes.cuh"
 
 // scores += queries * transposed keys.
 __device__ inline void multiply_keys(float (&scores)[BN / 2], Tile<BM>& queries, Tile<BN>& keys) {
-    Fragment a[D / 16];
-    for (int k = 0; k < D / 16; k++) a[k] = load_a(queries, threadIdx.x / 32 * 16, 16 * k);
+    const int group_row = threadIdx.x / 128 * 64;
     wgmma_fence();
-    for (int k = 0; k < D / 16; k++) wgmma<false>(scores, a[k], &keys.at(0, 16 * k));
+    for (int k = 0; k < D; k += 16) wgmma(scores, &queries.at(group_row, k), &keys.at(0, k));
     wgmma_commit();
     wgmma_wait<0>();
     fence_registers(scores);
@@ -32,7 +31,7 @@ __device__ inline void multiply_values(float (&acc)[D / 2], const float (&weight
     Fragment a[BN / 16];
     for (int k = 0; k < BN / 16; k++) a[k] = to_fragment(&weights[8 * k]);
     wgmma_fence();
-    for (int k = 0; k < BN / 16; k++) wgmma<true>(acc, a[k], &values.at(16 * k, 0));
+    for (int k = 0; k < BN / 16; k++) wgmma(acc, a[k], &values.at(16 * k, 0));
     wgmma_commit();
     wgmma_wait<0>();
     fence_registers(acc);

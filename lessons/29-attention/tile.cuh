@@ -5,9 +5,9 @@
 
 using bf16 = __nv_bfloat16;
 
-constexpr int D = 64;   // The length of a query, a key or a value.
-constexpr int BM = 64;  // A block's queries, 16 for each warp.
-constexpr int BN = 64;  // The keys that it takes in one step.
+constexpr int D = 64;    // The length of a query, a key or a value.
+constexpr int BM = 128;  // A block's queries, 16 for each warp.
+constexpr int BN = 128;  // The keys that it takes in one step.
 constexpr int block_size = 32 * BM / 16;
 
 // Lesson 27's tile, with its swizzle.

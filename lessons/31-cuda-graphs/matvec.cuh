@@ -18,6 +18,11 @@ __device__ inline float2 load2(const bf16* row, int k) {
     return __bfloat1622float2(*(const __nv_bfloat162*)&row[k]);
 }
 
+// The same for weights that only this warp needs, so they need no place in the L1 cache.
+__device__ inline float2 load2_once(const bf16* row, int k) {
+    return __bfloat1622float2(__ldcg((const __nv_bfloat162*)&row[k]));
+}
+
 // Two kinds of input for a matrix. `scale` gets the sum of this lane's squares.
 struct Plain {
     const float* x;
@@ -52,7 +57,8 @@ __global__ void __launch_bounds__(matvec_threads, 1)
 #pragma unroll
     for (int pass = 0; pass < passes; pass++) {
         const int k = min(64 * pass + 2 * lane_id, columns - 2);
-        a[pass] = load2(upper, k), b[pass] = load2(lower, k), gains[pass] = input.gain(k);
+        a[pass] = load2_once(upper, k), b[pass] = load2_once(lower, k);
+        gains[pass] = input.gain(k);
     }
     if constexpr (requires { epilogue.prepare(pair); }) epilogue.prepare(pair);
     cudaGridDependencySynchronize();

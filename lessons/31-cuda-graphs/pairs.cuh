@@ -13,8 +13,7 @@ struct AddTo {
     float* x;
     __device__ void operator()(int pair, float2 y) const {
         // No other thread adds there. But unlike +=, an atomic need not wait for the old value.
-        atomicAdd(&x[2 * pair], y.x);
-        atomicAdd(&x[2 * pair + 1], y.y);
+        atomicAdd((float2*)x + pair, y);
     }
 };
 

@@ -41,7 +41,7 @@ class Cards(unittest.TestCase):
                 self.assertEqual((found, best_step("gpu").label), (lacked, chat))
 
     def test_a_need_holds_from_its_step_on(self):
-        self.assertEqual([step.needs for step in find_steps("29")], ["80"] * 8 + ["90a"] * 3)
+        self.assertEqual([step.needs for step in find_steps("29")], ["80"] * 8 + ["90a"] * 6)
 
     def test_the_emulator_takes_over_unless_the_gpu_was_asked_for(self):
         with card(75) as said:

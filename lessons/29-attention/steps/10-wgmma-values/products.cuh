@@ -3,14 +3,13 @@
 
 #include "common/mma.cuh"
 #include "tile.cuh"
-#include "wgmma_64.cuh"
+#include "wgmma_shapes.cuh"
 
 // scores += queries * transposed keys.
 __device__ inline void multiply_keys(float (&scores)[BN / 2], Tile<BM>& queries, Tile<BN>& keys) {
-    Fragment a[D / 16];
-    for (int k = 0; k < D / 16; k++) a[k] = load_a(queries, threadIdx.x / 32 * 16, 16 * k);
+    const int group_row = threadIdx.x / 128 * 64;
     wgmma_fence();
-    for (int k = 0; k < D / 16; k++) wgmma<false>(scores, a[k], &keys.at(0, 16 * k));
+    for (int k = 0; k < D; k += 16) wgmma(scores, &queries.at(group_row, k), &keys.at(0, k));
     wgmma_commit();
     wgmma_wait<0>();
     fence_registers(scores);
@@ -26,25 +25,13 @@ __device__ inline Fragment to_fragment(const float* acc) {
     return f;
 }
 
-// Here the index that is summed over picks the tile's row, so `.trans` transposes each 8 x 8 as it
-// is loaded.
-__device__ inline Fragment load_b_transposed(Tile<BN>& tile, int k, int col) {
-    const bf16* row = &tile.at(k + threadIdx.x % 16, col + threadIdx.x / 16 % 2 * 8);
-    Fragment f;
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(f.pairs[0]), "=r"(f.pairs[1]), "=r"(f.pairs[2]), "=r"(f.pairs[3])
-                 : "r"(shared_address(row))
-                 : "memory");
-    return f;
-}
-
 // acc += weights * values.
 __device__ inline void multiply_values(float (&acc)[D / 2], const float (&weights)[BN / 2],
                                        Tile<BN>& values) {
     Fragment a[BN / 16];
     for (int k = 0; k < BN / 16; k++) a[k] = to_fragment(&weights[8 * k]);
     wgmma_fence();
-    for (int k = 0; k < BN / 16; k++) wgmma<true>(acc, a[k], &values.at(16 * k, 0));
+    for (int k = 0; k < BN / 16; k++) wgmma(acc, a[k], &values.at(16 * k, 0));
     wgmma_commit();
     wgmma_wait<0>();
     fence_registers(acc);

@@ -18,10 +18,10 @@ struct Sum {
     __device__ static float of(float a, float b) { return a + b; }
 };
 
-// Every lane gets the Max or the Sum of all 32 lanes' values.
-template <class Way>
+// Every lane gets the Max or the Sum of all 32 lanes' values, or of the 16 in its half.
+template <class Way, int lanes = 32>
 __device__ float warp_reduce(float value) {
-    for (int offset = 16; offset > 0; offset /= 2) {
+    for (int offset = lanes / 2; offset > 0; offset /= 2) {
         value = Way::of(value, __shfl_xor_sync(0xffffffff, value, offset));
     }
     return value;
@@ -32,6 +32,7 @@ template <class Way>
 __device__ float block_reduce(float value) {
     __shared__ float partials[32];
     const unsigned lane_id = threadIdx.x % 32, warp_id = threadIdx.x / 32;
+    if (blockDim.x == 16) return warp_reduce<Way, 16>(value);  // The row has half a warp.
     value = warp_reduce<Way>(value);
     if (blockDim.x == 32) return value;  // The row has just this warp.
     if (lane_id == 0) partials[warp_id] = value;
@@ -73,7 +74,14 @@ __global__ void softmax(const Pack<width>* in, Pack<width>* out, int columns) {
     }
 }
 
-// The same for a row that fits in the block's registers: `packs` for each thread.
+// Like __expf, but the very smallest results become 0, which saves three instructions.
+__device__ inline float fast_exp(float x) {
+    x *= 1.442695F;  // log2(e)
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+// The same softmax for a row that fits in the block's registers: `packs` for each thread.
 template <int packs>
 __global__ void __launch_bounds__(1024)
     softmax_in_registers(const Pack<8>* in, Pack<8>* out, int rows, int columns) {
@@ -83,16 +91,18 @@ __global__ void __launch_bounds__(1024)
     float x[packs][8], maximum = Max::identity;
     for (int i = 0; i < packs; i++) {
         const int k = i * blockDim.x + threadIdx.x;
-        // Past the row's end, read its last pack again, and count that as -INFINITY.
+        // Past the row's end, read its last pack again. A repeat cannot change the maximum.
         const Pack<8> pack = in[row * columns + min(k, columns - 1)];
-        for (int j = 0; j < 8; j++) x[i][j] = k < columns ? float(pack.values[j]) : -INFINITY;
+        for (int j = 0; j < 8; j++) x[i][j] = pack.values[j];
         for (const float value : x[i]) maximum = fmaxf(maximum, value);
     }
     maximum = block_reduce<Max>(maximum);
 
     float sum = 0;
     for (int i = 0; i < packs; i++) {
-        for (float& value : x[i]) value = __expf(value - maximum);
+        for (float& value : x[i]) value = fast_exp(value - maximum);
+        const int k = i * blockDim.x + threadIdx.x;
+        if (k >= columns) continue;  // But a repeat must stay out of the sum.
         for (const float value : x[i]) sum += value;
     }
     const float scale = 1 / block_reduce<Sum>(sum);
@@ -105,12 +115,14 @@ __global__ void __launch_bounds__(1024)
     }
 }
 
-// A row gets the fewest warps that can hold it. If that is one, a block takes several rows.
+// A row gets the fewest warps that can hold it, or half of one. Up to one warp, rows share a block.
 template <int packs>
 void launch_in_registers(const Element* in, Element* out, int rows, int columns,
                          cudaStream_t stream) {
     const int warps = (columns + 256 * packs - 1) / (256 * packs);
-    const dim3 block(32 * warps, warps == 1 ? 8 : 1), grid((rows + block.y - 1) / block.y);
+    const int threads = columns <= 128 * packs ? 16 : 32 * warps;
+    const dim3 block(threads, warps == 1 ? 512 / threads : 1);
+    const dim3 grid((rows + block.y - 1) / block.y);
     softmax_in_registers<packs>
         <<<grid, block, 0, stream>>>((const Pack<8>*)in, (Pack<8>*)out, rows, columns / 8);
 }
@@ -123,7 +135,6 @@ inline void launch_softmax(const Element* in, Element* out, int rows, int column
         softmax<<<rows, block_size, 0, stream>>>((const Pack<1>*)in, (Pack<1>*)out, columns);
         return;
     }
-    if (columns <= 256) return launch_in_registers<1>(in, out, rows, columns, stream);
     if (columns <= 4096) return launch_in_registers<2>(in, out, rows, columns, stream);
     if (columns <= 32768) return launch_in_registers<4>(in, out, rows, columns, stream);
     softmax<<<rows, block_size, 0, stream>>>((const Pack<8>*)in, (Pack<8>*)out, columns / 8);
